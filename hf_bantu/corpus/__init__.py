@@ -1,0 +1,8 @@
+"""From files and hubs to clean, split, leak-free datasets."""
+
+from hf_bantu.corpus.corpus import Corpus
+from hf_bantu.corpus.lines import read_lines
+from hf_bantu.corpus.options import DataOptions
+from hf_bantu.corpus.preparation import prepare, read_test_set
+
+__all__ = ["Corpus", "DataOptions", "prepare", "read_lines", "read_test_set"]

@@ -1,0 +1,82 @@
+"""Warnings: what looks wrong in a corpus, but is the user's to judge."""
+
+import logging
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+from hf_bantu.corpus.bitext import Bitext
+from hf_bantu.corpus.cleaning import MIN_IDENTIFIED, can_identify, identify
+from hf_bantu.corpus.corpus import Corpus
+from hf_bantu.corpus.options import SPLITS
+from hf_bantu.languages import Direction, language_name
+from hf_bantu.languages.table import LANGUAGES
+
+logger = logging.getLogger(__name__)
+
+MANY_REPEATS = 10
+_SAMPLE = 300
+_TOKENISED = re.compile(r"\w [.,](?: |$)|@@ |▁")
+
+
+def warn_of_text(bitext: Bitext) -> None:
+    """Pre-tokenised text, and a side that is in another language than its name says."""
+    sample = bitext.having(bitext.pairs[:: len(bitext.pairs) // _SAMPLE + 1])
+    tokenised = []
+    for language, texts in sample.sides().items():
+        if sum(bool(_TOKENISED.search(text)) for text in texts) > max(2, len(texts) / 4):
+            tokenised.append(language)
+        long = [text for text in texts if len(text) >= MIN_IDENTIFIED]
+        if len(long) >= 10 and can_identify(language):
+            found, count = Counter(map(identify, long)).most_common(1)[0]
+            if found != language and found in LANGUAGES and count > len(long) * 2 / 3:
+                logger.warning(
+                    f"{bitext.place}: the {language_name(language)} side looks like {language_name(found)}. "
+                    "Check the names of the files or columns."
+                )
+    if tokenised:
+        logger.warning(
+            f"{bitext.place}: the {' and '.join(tokenised)} text looks pre-tokenised (spaces before full stops "
+            "and commas). A model learns to write the same way, so use the untokenised text if there is one."
+        )
+
+
+def warn_of_held_out(bitext: Bitext) -> None:
+    """A given dev or test set is never filtered, so say what is wrong with it."""
+    where = f"{bitext.place} ({bitext.split}, used as it is)"
+    for language, texts in bitext.sides().items():
+        for text, count in Counter(text.strip() for text in texts if text.strip()).most_common(1):
+            if count >= MANY_REPEATS:
+                logger.warning(f"{where}: {count} rows have the same {language} side, {text[:60]!r}.")
+    faults = {
+        "an empty side": [p.line for p in bitext.pairs if not (p.source_key and p.target_key)],
+        "the same text on both sides": [p.line for p in bitext.pairs if p.source_key == p.target_key != 0],
+    }
+    for fault, lines in faults.items():
+        if lines:
+            logger.warning(f"{where}: rows with {fault}: {len(lines):,}, first at line {lines[0]}.")
+
+
+def report(corpus: Corpus, trained: Iterable[Direction]) -> None:
+    """Account for every pair of the languages that had text to train on."""
+    for languages in trained:
+        sizes = {split: corpus.sizes(split).get(languages, 0) for split in SPLITS}
+        removed = corpus.removed_counts([languages])
+        logger.info(f"{languages}: {_listed(sizes)}; removed: {_listed(removed) or 'none'}")
+        if empty := [split for split, size in sizes.items() if not size]:
+            logger.warning(f"{languages} has no {' or '.join(empty)} pairs. Add text, or see --split.")
+        elif sizes["train"] < sum(sizes.values()) / 2 or sum(removed.values()) > sum(sizes.values()):
+            logger.warning(
+                f"Less than half of {languages} is left to train on ({_listed(sizes | removed)}). "
+                "If that is not meant, see --split, --dev, --test and --no-filter."
+            )
+    if corpus.near_copies:
+        first = corpus.near_copies[0]
+        logger.warning(
+            f"Training pairs that nearly copy a dev or test sentence: {len(corpus.near_copies):,}, first at "
+            f"{first.place}, line {first.line}. They are kept; `hf-bantu data prepare` lists them."
+        )
+
+
+def _listed(counts: dict[str, int]) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in counts.items())

@@ -1,0 +1,113 @@
+"""A corpus that is ready to train on."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from hf_bantu.corpus.bitext import Bitext, Removed, Source, stored
+from hf_bantu.corpus.options import SPLITS
+from hf_bantu.corpus.text import key
+from hf_bantu.errors import SettingsError
+from hf_bantu.languages import Direction
+
+if TYPE_CHECKING:
+    from datasets import Dataset
+
+    from hf_bantu.corpus.leaks import NearCopy
+
+
+@dataclass(frozen=True, repr=False)
+class Corpus:
+    bitexts: list[Bitext]
+    removed: list[Removed] = field(default_factory=list)
+    near_copies: list["NearCopy"] = field(default_factory=list)
+    held_out_keys: set[int] = field(default_factory=set)
+    is_phrasebook: bool = False
+
+    def pairs(self, split: str, direction: Direction) -> "Dataset":
+        """Columns `source`, `target` and `origin`; no rows if the corpus lacks the pair."""
+        import pyarrow
+        from datasets import Dataset
+
+        columns: dict[str, list[str]] = {"source": [], "target": [], "origin": []}
+        for bitext in self._select(split, direction):
+            sides = bitext.sides()
+            columns["source"] += sides[direction.source]
+            columns["target"] += sides[direction.target]
+            columns["origin"] += [bitext.origin.name] * len(bitext.pairs)
+        return Dataset(
+            pyarrow.table(columns, schema=pyarrow.schema([(name, pyarrow.string()) for name in columns]))
+        )
+
+    def sizes(self, split: str) -> dict[Direction, int]:
+        """The number of pairs, under both directions of every pair of languages that has some."""
+        sizes: Counter[Direction] = Counter()
+        for bitext in self._select(split):
+            sizes[bitext.languages] += len(bitext.pairs)
+            sizes[bitext.languages.reversed()] += len(bitext.pairs)
+        return dict(sizes)
+
+    def monolingual(self, lines: Iterable[str]) -> list[str]:
+        """Those of the lines that are not a dev or test sentence."""
+        return [line for line in lines if key(line) not in self.held_out_keys]
+
+    def describe(self, directions: Iterable[Direction]) -> dict[str, Any]:
+        """What a manifest and a model card may say of these directions: no path and no sentence."""
+        directions = list(directions)
+        splits_of: dict[Source, list[str]] = {}
+        for split in SPLITS:
+            for origin in dict.fromkeys(b.origin for each in directions for b in self._select(split, each)):
+                splits_of.setdefault(origin, []).append(split)
+        return {
+            "pairs": {
+                str(each): {split: self._digest(split, each) for split in SPLITS} for each in directions
+            },
+            "sources": [{**asdict(origin), "splits": splits} for origin, splits in splits_of.items()],
+            "removed": self.removed_counts(directions),
+        }
+
+    def removed_counts(self, directions: Iterable[Direction]) -> dict[str, int]:
+        wanted = set(map(stored, directions))
+        counts: Counter[str] = Counter()
+        for reason, bitext in self.removed:
+            if bitext.languages in wanted:
+                counts[reason] += len(bitext.pairs)
+        return dict(sorted(counts.items()))
+
+    def write_removed(self, path: str | Path) -> None:
+        """The removed pairs as JSON Lines, each with its reason, source, file name and line."""
+        with Path(path).open("w", encoding="utf-8", newline="\n") as file:
+            for reason, bitext in self.removed:
+                where = {"reason": reason, "origin": bitext.origin.name, "file": Path(bitext.place).name}
+                for pair in bitext.pairs:
+                    translation = dict(zip(bitext.languages, (pair.source, pair.target), strict=True))
+                    file.write(json_line({**where, "line": pair.line, "translation": translation}))
+
+    def _select(self, split: str, direction: Direction | None = None) -> list[Bitext]:
+        if split not in SPLITS:
+            raise SettingsError(f"There is no split {split!r}. Choose from {', '.join(SPLITS)}.")
+        return [
+            bitext
+            for bitext in self.bitexts
+            if bitext.pairs and bitext.split == split
+            if direction is None or bitext.languages == stored(direction)
+        ]
+
+    def _digest(self, split: str, direction: Direction) -> dict[str, Any]:
+        digest, count = hashlib.sha256(), 0
+        for bitext in self._select(split, direction):
+            sides = bitext.sides()
+            count += len(bitext.pairs)
+            for source, target in zip(sides[direction.source], sides[direction.target], strict=True):
+                digest.update(f"{source}\0{target}\0".encode())
+        return {"pairs": count, "sha256": digest.hexdigest()}
+
+
+def json_line(record: dict[str, Any]) -> str:
+    """Readable JSON that is one line also to a reader that breaks lines at Unicode's separators."""
+    line = json.dumps(record, ensure_ascii=False)
+    return line.replace("\x85", "\\u0085").replace("\u2028", "\\u2028").replace("\u2029", "\\u2029") + "\n"

@@ -1,0 +1,84 @@
+"""JSON, JSON Lines and Parquet."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from hf_bantu.corpus.bitext import Bitext
+from hf_bantu.corpus.files import Allowance, File
+from hf_bantu.corpus.formats.table import bitexts_of, rows_of_records, split_named
+from hf_bantu.corpus.lines import read_text
+from hf_bantu.corpus.options import DataOptions
+from hf_bantu.errors import DataError
+
+_VALUE_START = re.compile(r"[^\s\ufeff]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def read_json(file: File, options: DataOptions) -> list[Bitext]:
+    rows = rows_of_records(_json_records(file), str(file), options)
+    bitexts = bitexts_of(rows, file.origin(), str(file), file.split)
+    for pair in (pair for bitext in bitexts for pair in bitext.pairs):
+        if _SURROGATE.search(pair.source) or _SURROGATE.search(pair.target):
+            raise DataError(
+                f"{file}, line {pair.line}: a \\u escape is half of a character. Mend or remove it."
+            )
+    return bitexts
+
+
+def _json_records(file: File) -> Iterator[tuple[int, Any]]:
+    """One value after another, so that the ending need not say whether it is JSON or JSON Lines."""
+    text = read_text(file.path, str(file))
+    decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
+    line, counted, end = 1, 0, 0
+    while start := _VALUE_START.search(text, end):
+        line += text.count("\n", counted, start.start())
+        counted = start.start()
+        try:
+            value, end = decoder.raw_decode(text, counted)
+        except json.JSONDecodeError as error:
+            raise DataError(
+                f"{file}, line {error.lineno}: not valid JSON ({error.msg}). Mend that line."
+            ) from error
+        except RecursionError as error:
+            raise DataError(
+                f"{file}, line {line}: the JSON is nested too deeply. Give flat records."
+            ) from error
+        whole_file = line == 1 or "\n" in text[counted:end]
+        records = _unwrapped(value) if whole_file and not _VALUE_START.search(text, end) else None
+        yield from [(line, value)] if records is None else enumerate(records, 1)
+
+
+def _unwrapped(value: Any) -> list[Any] | None:
+    """The records of a whole file: [...], {"data": [...]}, {"train": [...], ...} or {"en": [...], "zu": [...]}."""
+    if not isinstance(value, dict):
+        return value if isinstance(value, list) else None
+    lists = {key: items for key, items in value.items() if isinstance(items, list) and items}
+    if nested := {
+        key: items for key, items in lists.items() if all(isinstance(item, dict) for item in items)
+    }:
+        return [
+            {"split": key, **item} if split_named(key) else item
+            for key, items in nested.items()
+            for item in items
+        ]
+    if len(lists) == len(value) and len({len(items) for items in lists.values()}) == 1:
+        return [dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)]
+    return None
+
+
+def read_parquet(file: File, options: DataOptions) -> list[Bitext]:
+    import pyarrow.parquet
+
+    try:
+        with pyarrow.parquet.ParquetFile(file.path) as table:
+            groups = map(table.metadata.row_group, range(table.num_row_groups))
+            Allowance(file).spend(sum(group.total_byte_size for group in groups))
+            records = (record for batch in table.iter_batches(1000) for record in batch.to_pylist())
+            rows = rows_of_records(enumerate(records, 1), str(file), options)
+            return bitexts_of(rows, file.origin(), str(file), file.split)
+    except (OSError, pyarrow.ArrowException) as error:
+        raise DataError(
+            f"{file} is not a readable Parquet file ({error}). Download or save it again."
+        ) from error

@@ -1,0 +1,61 @@
+"""Keeping dev and test sentences out of training."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from rapidfuzz import fuzz, process
+
+from hf_bantu.corpus.bitext import Bitext, Removed
+from hf_bantu.corpus.cleaning import sift
+from hf_bantu.corpus.text import bare
+
+NEAR = 90  # percent of letters in common
+_END = 16  # only sentences that start or end with the same letters are compared
+_MAX_ALIKE = 16  # and only so many of them, so that the time stays linear
+
+
+class NearCopy(NamedTuple):
+    place: str
+    line: int
+    train: str
+    held_out: str
+
+
+def keys_of(bitexts: Iterable[Bitext]) -> set[int]:
+    """Every sentence, whatever its side or language."""
+    return {key for b in bitexts for pair in b.pairs for key in (pair.source_key, pair.target_key)} - {0}
+
+
+def without_leaks(bitexts: list[Bitext], barred: set[int], removed: list[Removed]) -> list[Bitext]:
+    return [
+        sift(bitext, lambda p: "leak" if p.source_key in barred or p.target_key in barred else None, removed)
+        for bitext in bitexts
+    ]
+
+
+def near_copies(train: list[Bitext], held_out: list[Bitext]) -> list[NearCopy]:
+    """Training pairs with a side that is nearly a dev or test sentence."""
+    alike: dict[bytes, list[str]] = defaultdict(list)
+    for text in dict.fromkeys(text for b in held_out for side in b.sides().values() for text in side):
+        for end in _ends(bare(text)):
+            if len(alike[end]) < _MAX_ALIKE:
+                alike[end].append(text)
+
+    found = []
+    for bitext in train:
+        for pair in bitext.pairs:
+            for text in (pair.source, pair.target):
+                candidates = [other for end in _ends(bare(text)) for other in alike.get(end, ())]
+                if candidates and (
+                    best := process.extractOne(
+                        text, candidates, scorer=fuzz.ratio, processor=bare, score_cutoff=NEAR
+                    )
+                ):
+                    found.append(NearCopy(bitext.place, pair.line, text, best[0]))
+                    break
+    return found
+
+
+def _ends(letters: bytes) -> tuple[bytes, ...]:
+    return (letters[:_END], letters[-_END:]) if len(letters) > _END else ()

@@ -1,0 +1,70 @@
+"""What the name of a file says: its language, its split and its source."""
+
+import re
+from collections.abc import Iterator
+from pathlib import PurePath
+from typing import NamedTuple
+
+from hf_bantu.languages import Direction
+from hf_bantu.languages.codes import find_language
+
+SPLIT_NAMES = {
+    **dict.fromkeys(("train", "training"), "train"),
+    **dict.fromkeys(("dev", "valid", "validation", "val"), "dev"),
+    **dict.fromkeys(("test", "devtest"), "test"),
+}
+# Each is also the ISO code or name of some language, which then needs --pair or --columns.
+NOT_LANGUAGES = {
+    *SPLIT_NAMES,
+    *("id", "ids", "idx", "uid", "no", "num", "row", "key", "url", "doc", "tag", "pos", "len", "label"),
+    *("src", "tgt", "trg", "ref", "hyp", "mt", "out", "raw", "all", "new", "tok", "bpe"),
+    *("txt", "xml", "log", "bak", "tmp", "doc", "pdf", "png", "sh", "bin", "yml"),
+}
+_FLORES = re.compile(r"(?:[a-z]{3}_[A-Z][a-z]{3}\.dev(?:test)?|dev(?:test)?\.[a-z]{3}_[A-Z][a-z]{3})")
+
+
+class Side(NamedTuple):
+    language: str
+    pattern: str  # the name with * for the language: what the files of one text have in common
+
+
+def language_named(name: str, hint: Direction | None, *, listed_only: bool = False) -> str | None:
+    """The language that a word names, unless the word more likely means something else."""
+    if hint and name.casefold() in hint:
+        return name.casefold()
+    return None if name.casefold() in NOT_LANGUAGES else find_language(name, listed_only=listed_only)
+
+
+def possible_sides(name: str, hint: Direction | None) -> Iterator[Side]:
+    """Each language that a file's name could mean, from its end: a.zu, zu.txt, a_zulu.txt, zul_Latn.dev."""
+    words = list(re.finditer(r"[^-_.\s]+", name))
+    for last in reversed(range(len(words))):
+        for first in range(max(0, last - 2), last + 1):
+            start, end = words[first].start(), words[last].end()
+            word = name[start:end]
+            if "." in word:
+                continue
+            language = language_named(word, hint)
+            if hint and word.casefold() in ("src", "source", "tgt", "trg", "target"):
+                language = hint.source if word[0] in "sS" else hint.target
+            if language:
+                yield Side(language, f"{name[:start]}*{name[end:]}".casefold())
+
+
+def split_of(path: PurePath) -> str | None:
+    """The split named by a folder on the path, else by a word of the file's name."""
+    for word in (*reversed(path.parent.parts), *reversed(re.split(r"[\W_\d]+", path.name))):
+        if word.casefold() in SPLIT_NAMES:
+            return SPLIT_NAMES[word.casefold()]
+    return None
+
+
+def source_name(file_name: str, language: str | None = None) -> str:
+    """`bible` for bible.en-zu.zu, and nothing for train.zu."""
+    if _FLORES.fullmatch(file_name):
+        return "flores"
+    stem = file_name.split(".")[0]
+    says_nothing = re.sub(r"-\d+(-of-\d+)?$", "", stem).casefold() in SPLIT_NAMES
+    if language and file_name.count(".") < 2 and find_language(stem) == language:
+        says_nothing = True
+    return "" if says_nothing else stem

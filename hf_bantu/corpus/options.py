@@ -1,0 +1,72 @@
+"""What to read and how to treat it."""
+
+import math
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+from hf_bantu.errors import SettingsError
+from hf_bantu.languages import Direction
+
+if TYPE_CHECKING:
+    from datasets import Dataset, DatasetDict
+
+Given: TypeAlias = "str | Path | Dataset | DatasetDict"
+
+SPLITS = ("train", "dev", "test")
+FILTERS = ("normalise", "empty", "copy", "ratio", "language", "duplicate")
+
+
+class HeldOut(NamedTuple):
+    """How much to split off: two shares of 1, or two numbers of pairs."""
+
+    dev: float
+    test: float
+    counted: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class DataOptions:
+    data: Sequence[Given] = ()  # empty: the bundled phrasebook
+    dev: Sequence[Given] = ()
+    test: Sequence[Given] = ()
+    pair: Direction | None = None  # a hint for files that do not name their languages, never a filter
+    columns: str | None = None  # "source=en,target=zu", or "source,target" in the order of `pair`
+    split: str | Sequence[float] = "70/15/15"  # shares train/dev/test, or numbers of pairs dev/test
+    no_filter: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        for name in ("data", "dev", "test", "no_filter"):
+            value = getattr(self, name)
+            alone = isinstance(value, str | os.PathLike) or hasattr(value, "column_names")
+            object.__setattr__(self, name, (value,) if alone else tuple(value or ()))
+        if isinstance(self.pair, str):
+            object.__setattr__(self, "pair", Direction.parse(self.pair))
+        if unknown := sorted(set(self.no_filter) - {*FILTERS, "all"}):
+            raise SettingsError(
+                f"There is no filter {unknown[0]!r}. Choose from {', '.join(FILTERS)} or all."
+            )
+        self.held_out()
+
+    def filters(self) -> set[str]:
+        return set() if "all" in self.no_filter else set(FILTERS) - set(self.no_filter)
+
+    def held_out(self) -> HeldOut:
+        parts = re.split("[/,:]", self.split) if isinstance(self.split, str) else self.split
+        try:
+            numbers = [float(part) for part in parts]
+        except ValueError:
+            numbers = []
+        if all(number >= 0 for number in numbers):
+            if len(numbers) == 2 and all(number.is_integer() for number in numbers):
+                return HeldOut(numbers[0], numbers[1], counted=True)
+            for whole in (1, 100):
+                if len(numbers) == 3 and numbers[0] and math.isclose(sum(numbers), whole):
+                    return HeldOut(numbers[1] / whole, numbers[2] / whole, counted=False)
+        raise SettingsError(
+            f"--split {self.split} is not a split. Give train, dev and test shares that add up to 100 "
+            "(80/10/10), or the numbers of dev and test pairs (500/1000)."
+        )
