@@ -37,12 +37,14 @@ def _iso_codes() -> dict[str, str]:
 
 def find_language(name: str, *, listed_only: bool = False) -> str | None:
     """The code of a language, or None. ISO has a code for most short words, hence `listed_only`."""
-    spelling = _spelling(name)
+    spelling = re.sub(r"^(isi|chi|tshi) ", r"\1", _spelling(name))  # isi-Zulu, Isi Zulu
     if spelling in _LISTED:
         return _LISTED[spelling]
     if locale := _LOCALE.fullmatch(spelling):
         spelling, region = locale.groups()
-        if region in ("en", "zu", "xh", "id"):  # no country of ours: a pair, or a column such as en_id
+        # en-zu and en-sn are pairs, and en_id is a column of numbers; en-SN is the English of Senegal.
+        is_word = region in (*LANGUAGES, "id") and region != spelling
+        if is_word and not (name.strip()[-2:].isupper() and region not in ("en", "zu", "xh", "id")):
             return None
     if spelling in _LISTED or listed_only or spelling in AMBIGUOUS:
         return _LISTED.get(spelling)

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from py3langid.langid import LanguageIdentifier
 
 # py3langid adds up overlapping n-grams as if they were independent, so its scores are too sure.
-TEMPERATURE = 4.0
+TEMPERATURE = 3.0  # chosen on FLORES dev and on Bible verses
 _LABELS = {"ki": "kik"}
 
 
