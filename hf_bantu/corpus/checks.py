@@ -36,8 +36,8 @@ def warn_of_text(bitext: Bitext) -> None:
                 )
     if tokenised:
         logger.warning(
-            f"{bitext.place}: the {' and '.join(tokenised)} text looks pre-tokenised (spaces before full stops "
-            "and commas). A model learns to write the same way, so use the untokenised text if there is one."
+            f"{bitext.place}: the {' and '.join(tokenised)} text looks pre-tokenised (a space before "
+            "each full stop). A model learns to write that way, so use the untokenised text if there is one."
         )
 
 
@@ -48,13 +48,11 @@ def warn_of_held_out(bitext: Bitext) -> None:
         for text, count in Counter(text.strip() for text in texts if text.strip()).most_common(1):
             if count >= MANY_REPEATS:
                 logger.warning(f"{where}: {count} rows have the same {language} side, {text[:60]!r}.")
-    faults = {
-        "an empty side": [p.line for p in bitext.pairs if not (p.source_key and p.target_key)],
-        "the same text on both sides": [p.line for p in bitext.pairs if p.source_key == p.target_key != 0],
-    }
-    for fault, lines in faults.items():
-        if lines:
-            logger.warning(f"{where}: rows with {fault}: {len(lines):,}, first at line {lines[0]}.")
+    if empty := [pair.line for pair in bitext.pairs if not (pair.source_key and pair.target_key)]:
+        logger.warning(f"{where}: rows with an empty side: {len(empty):,}, first at line {empty[0]}.")
+    copies = [pair.line for pair in bitext.pairs if pair.source_key == pair.target_key != 0]
+    if len(copies) > len(bitext.pairs) / 100:  # any set has a few that are only a name
+        logger.warning(f"{where}: untranslated rows: {len(copies):,}, first at line {copies[0]}.")
 
 
 def report(corpus: Corpus, trained: Iterable[Direction]) -> None:
@@ -70,7 +68,7 @@ def report(corpus: Corpus, trained: Iterable[Direction]) -> None:
                 f"Less than half of {languages} is left to train on ({_listed(sizes | removed)}). "
                 "If that is not meant, see --split, --dev, --test and --no-filter."
             )
-    if corpus.near_copies:
+    if corpus.near_copies and not corpus.is_phrasebook:  # whose rows are alike on purpose
         first = corpus.near_copies[0]
         logger.warning(
             f"Training pairs that nearly copy a dev or test sentence: {len(corpus.near_copies):,}, first at "

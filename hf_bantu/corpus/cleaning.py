@@ -8,6 +8,7 @@ import pycld2
 from hf_bantu.corpus.bitext import Bitext, Pair, Removed
 from hf_bantu.corpus.text import add_keys, normalise
 from hf_bantu.languages import Direction, kinship
+from hf_bantu.languages.table import LANGUAGES
 
 MAX_RATIO = 3
 RATIO_SLACK = 10  # characters added to both sides, since "No." can be "Cha, akunjalo."
@@ -88,7 +89,9 @@ def in_wrong_language(text: str, language: str, other_side: str) -> bool:
     found = identify(text)
     if found is None or found == language or kinship(found, language) >= 2:
         return False
-    # A list of names passes for any of CLD2's rarer languages. Believe it only of those that do get mixed in.
-    return found in (other_side, "en", "af", "fr", "pt", "de", "nl", "es", "ar") or (
-        language == "en" and kinship(found, found) > 0
-    )
+    # Odd text passes for any of CLD2's rarer languages. Believe it only of those that do get mixed in.
+    if found != other_side and (found not in LANGUAGES or kinship(found, language)):
+        return False
+    # Good isiZulu quotes English names and titles, and borrows words with a hyphen (kwi-website).
+    plain = " ".join(word for word in text.split() if word.islower() and "-" not in word)
+    return len(plain) >= MIN_IDENTIFIED and identify(plain) == found

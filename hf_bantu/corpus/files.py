@@ -1,6 +1,7 @@
 """The files of a source: those in a folder, and those inside archives."""
 
 import gzip
+import os
 import tempfile
 import tomllib
 import zipfile
@@ -8,7 +9,6 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from pathlib import Path, PurePath, PureWindowsPath
-from typing import IO
 
 from hf_bantu.corpus.bitext import Source
 from hf_bantu.corpus.lines import read_text
@@ -37,7 +37,7 @@ class File:
 
     def origin(self, language: str | None = None) -> Source:
         """The source that the file's name or else its folder names, with what sources.toml says of it."""
-        folders = [folder for folder in Path(self.shown).absolute().parents]
+        folders = Path(os.path.normpath(Path(self.shown).absolute())).parents
         home = next(folder for folder in folders if folder.name.casefold() not in SPLIT_NAMES)
         name = source_name(self.shown.name, language) or home.name.split(".")[0] or "data"
         # Beside the file or above it, as far as what the user named and the split folder above that.
@@ -107,17 +107,12 @@ def unpacked(file: File, scratch: Path, allowance: Allowance | None = None, dept
 
 
 def _gunzip(file: File, folder: Path, allowance: Allowance) -> list[File]:
-    member = File(folder / "text" / file.shown.stem, file.shown.with_suffix(""), file.inside.with_suffix(""))
-    member.path.parent.mkdir()
+    member = File(folder / file.shown.stem, file.shown.with_suffix(""), file.inside.with_suffix(""))
     with gzip.open(file.path) as packed, member.path.open("wb") as plain:
-        _copy(packed, plain, allowance)
+        while chunk := packed.read(2**20):
+            allowance.spend(len(chunk))
+            plain.write(chunk)
     return [member]
-
-
-def _copy(packed: gzip.GzipFile, plain: IO[bytes], allowance: Allowance) -> None:
-    while chunk := packed.read(2**20):
-        allowance.spend(len(chunk))
-        plain.write(chunk)
 
 
 def _unzip(file: File, folder: Path, allowance: Allowance) -> list[File]:

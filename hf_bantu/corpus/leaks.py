@@ -11,7 +11,8 @@ from hf_bantu.corpus.cleaning import sift
 from hf_bantu.corpus.text import bare
 
 NEAR = 90  # percent of letters in common
-_END = 16  # only sentences that start or end with the same letters are compared
+_SHORTEST = 20  # letters; shorter sentences are alike by chance
+_END = 12  # only sentences that start or end with the same letters are compared
 _MAX_ALIKE = 16  # and only so many of them, so that the time stays linear
 
 
@@ -58,4 +59,4 @@ def near_copies(train: list[Bitext], held_out: list[Bitext]) -> list[NearCopy]:
 
 
 def _ends(letters: bytes) -> tuple[bytes, ...]:
-    return (letters[:_END], letters[-_END:]) if len(letters) > _END else ()
+    return (letters[:_END], letters[-_END:]) if len(letters) >= _SHORTEST else ()

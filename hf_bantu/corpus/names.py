@@ -17,10 +17,10 @@ SPLIT_NAMES = {
 NOT_LANGUAGES = {
     *SPLIT_NAMES,
     *("id", "ids", "idx", "uid", "no", "num", "row", "key", "url", "doc", "tag", "pos", "len", "label"),
-    *("src", "tgt", "trg", "ref", "hyp", "mt", "out", "raw", "all", "new", "tok", "bpe"),
-    *("txt", "xml", "log", "bak", "tmp", "doc", "pdf", "png", "sh", "bin", "yml"),
+    *("src", "tgt", "trg", "ref", "hyp", "mt", "out", "raw", "all", "new", "old", "tok", "bpe"),
+    *("txt", "xml", "log", "bak", "tmp", "pdf", "png", "sh", "bin", "yml"),
 }
-_FLORES = re.compile(r"(?:[a-z]{3}_[A-Z][a-z]{3}\.dev(?:test)?|dev(?:test)?\.[a-z]{3}_[A-Z][a-z]{3})")
+FLORES_FILE = re.compile(r"(?:[a-z]{3}_[A-Z][a-z]{3}\.dev(?:test)?|dev(?:test)?\.[a-z]{3}_[A-Z][a-z]{3})")
 
 
 class Side(NamedTuple):
@@ -42,13 +42,19 @@ def possible_sides(name: str, hint: Direction | None) -> Iterator[Side]:
         for first in range(max(0, last - 2), last + 1):
             start, end = words[first].start(), words[last].end()
             word = name[start:end]
-            if "." in word:
+            if "." in word or _in_pair(name, start, end):
                 continue
             language = language_named(word, hint)
             if hint and word.casefold() in ("src", "source", "tgt", "trg", "target"):
                 language = hint.source if word[0] in "sS" else hint.target
             if language:
                 yield Side(language, f"{name[:start]}*{name[end:]}".casefold())
+
+
+def _in_pair(name: str, start: int, end: int) -> bool:
+    """Whether a word is half of en-zu, which names a file's pair and not its side."""
+    neighbours = re.findall(r"([a-z]+)-$", name[:start]) + re.findall(r"^-([a-z]+)", name[end:])
+    return any(find_language(word, listed_only=True) for word in neighbours)
 
 
 def split_of(path: PurePath) -> str | None:
@@ -61,7 +67,7 @@ def split_of(path: PurePath) -> str | None:
 
 def source_name(file_name: str, language: str | None = None) -> str:
     """`bible` for bible.en-zu.zu, and nothing for train.zu."""
-    if _FLORES.fullmatch(file_name):
+    if FLORES_FILE.fullmatch(file_name):
         return "flores"
     stem = file_name.split(".")[0]
     says_nothing = re.sub(r"-\d+(-of-\d+)?$", "", stem).casefold() in SPLIT_NAMES

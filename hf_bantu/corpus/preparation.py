@@ -1,11 +1,14 @@
 """Read, clean, split and check for leaks: the one way in which text reaches training."""
 
 import logging
+import re
 from collections.abc import Iterable
 from dataclasses import replace
+from pathlib import PurePath
 
 from hf_bantu.corpus.bitext import Bitext, Removed
 from hf_bantu.corpus.corpus import Corpus
+from hf_bantu.corpus.names import FLORES_FILE
 from hf_bantu.corpus.options import DataOptions, Given
 from hf_bantu.corpus.reading import PHRASEBOOK, read
 from hf_bantu.corpus.text import add_keys
@@ -28,11 +31,15 @@ def prepare(options: DataOptions) -> Corpus:
         checks.warn_of_held_out(bitext)
 
     removed = [Removed("replaced", bitext) for bitext in replaced]
-    trainable = [cleaning.clean(bitext, options.filters(), removed) for bitext in trainable]
+    faulty: list[Removed] = []
+    trainable = [cleaning.clean(bitext, options.filters(), faulty) for bitext in trainable]
     parts = splitting.split(trainable, options.held_out(), {(b.languages, str(b.split)) for b in given})
     train, dev, test = ([part for part in parts if part.split == name] for name in ("train", "dev", "test"))
 
     held_out_keys = leaks.keys_of(given + replaced + dev + test)
+    for reason, bitext in faulty:  # a leak counts as one, whatever else is wrong with the pair
+        (rest,) = leaks.without_leaks([bitext], held_out_keys, removed)
+        removed += [Removed(reason, rest)] if rest.pairs else []
     train = leaks.without_leaks(train, held_out_keys, removed)
     dev = leaks.without_leaks(dev, leaks.keys_of(b for b in given + test if b.split == "test"), removed)
     made = test + dev + train
@@ -64,14 +71,15 @@ def read_test_set(options: DataOptions) -> Corpus:
 def _read_by_role(options: DataOptions) -> tuple[list[Bitext], list[Bitext], list[Bitext]]:
     """The text to train on, the given dev and test sets, and those that --dev and --test replace."""
     data = read(options.data or [PHRASEBOOK], options)
-    for bitext in data:
-        if "flores" in bitext.origin.name.casefold():
+    trainable = [bitext for bitext in data if bitext.split in (None, "train")]
+    own = [bitext for bitext in data if bitext.split in ("dev", "test")]
+    # A prepared folder may hold FLORES as its dev and test sets. FLORES's own files are a mistake.
+    for bitext in (trainable or own) + [b for b in own if FLORES_FILE.fullmatch(PurePath(b.place).name)]:
+        if "flores" in re.split("[^a-z]+", bitext.origin.name.casefold()):
             raise DataError(
                 f"{bitext.place} is FLORES, a benchmark that must never be trained on. "
                 "Give it as --dev and --test, and other text as --data."
             )
-    trainable = [bitext for bitext in data if bitext.split in (None, "train")]
-    own = [bitext for bitext in data if bitext.split in ("dev", "test")]
     if not trainable:
         logger.warning("All of the data is named dev or test. It is taken as unsplit text, and split anew.")
         trainable, own = own, []

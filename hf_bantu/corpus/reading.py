@@ -5,12 +5,15 @@ import os
 import re
 import tempfile
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path, PurePath
+from typing import Any
 
-from hf_bantu.corpus.bitext import Bitext
+from hf_bantu.corpus.bitext import Bitext, Source
 from hf_bantu.corpus.files import File, is_hidden, unpacked
 from hf_bantu.corpus.formats import READERS, aligned, delimited
 from hf_bantu.corpus.formats.columns import UnknownColumns
+from hf_bantu.corpus.formats.table import bitexts_of, rows_of_records, split_named
 from hf_bantu.corpus.options import DataOptions, Given
 from hf_bantu.errors import DataError
 
@@ -19,7 +22,8 @@ logger = logging.getLogger(__name__)
 PHRASEBOOK = Path(__file__).parent / "phrasebook"
 # What lies beside corpora: notes, OPUS's alignment files, and the reports of `data prepare`.
 _NOT_TEXT = re.compile(
-    r"(readme|licen[cs]e|citation)(\..*)?|sources\.toml|(removed|near-copies)\.jsonl|.*\.(md|ids|scores)",
+    r"(readme|licen[cs]e|citation)(\..*)?|sources\.toml|(removed|near-copies)\.jsonl"
+    r"|.*\.(md|ids|scores|\w+-\w+\.xml)",
     re.IGNORECASE,
 )
 
@@ -29,16 +33,37 @@ def read(sources: Iterable[Given], options: DataOptions, seen: set[object] | Non
     seen = set() if seen is None else seen
     bitexts = []
     for source in sources:
-        if isinstance(source, str | os.PathLike) and not str(source).startswith(("hf:", "opus:")):
-            bitexts += read_path(Path(source).expanduser(), options, seen)
+        if not isinstance(source, str | os.PathLike):
+            bitexts += _read_dataset(source, options)
+        elif str(source).startswith(("hf:", "opus:")):
+            bitexts += _read_remote(str(source), options, seen)
         else:
-            from hf_bantu.corpus.remote import read_remote
-
-            bitexts += read_remote(source, options)
+            bitexts += _read_path(Path(source).expanduser(), options, seen)
     return bitexts
 
 
-def read_path(path: Path, options: DataOptions, seen: set[object]) -> list[Bitext]:
+def _read_dataset(given: Any, options: DataOptions) -> list[Bitext]:
+    """A `Dataset` is unsplit text, whichever split it came from; a `DatasetDict` has its splits."""
+    bitexts = []
+    for name, dataset in given.items() if isinstance(given, dict) else [(None, given)]:
+        if not hasattr(dataset, "with_format"):
+            raise DataError(f"Cannot read a {type(dataset).__name__}. Give a path or a datasets.Dataset.")
+        origin = Source("dataset", licence=dataset.info.license or None, url=dataset.info.homepage or None)
+        rows = rows_of_records(enumerate(dataset.with_format(None), 1), "the Dataset", options)
+        bitexts += bitexts_of(rows, origin, "the Dataset", split_named(name))
+    if not bitexts:
+        raise DataError("The Dataset holds no sentence pairs. Give one with a column for each language.")
+    return bitexts
+
+
+def _read_remote(spec: str, options: DataOptions, seen: set[object]) -> list[Bitext]:
+    from hf_bantu.corpus import hub, opus
+
+    folder, origin = hub.fetch(spec) if spec.startswith("hf:") else opus.fetch(spec, options.pair)
+    return [replace(bitext, origin=origin) for bitext in _read_path(folder, options, seen)]
+
+
+def _read_path(path: Path, options: DataOptions, seen: set[object]) -> list[Bitext]:
     files = _files_at(path, options)
     new = [file for file in files if file.path.resolve() not in seen]
     if files and not new:
@@ -46,10 +71,11 @@ def read_path(path: Path, options: DataOptions, seen: set[object]) -> list[Bitex
     seen.update(file.path.resolve() for file in new)
     with tempfile.TemporaryDirectory() as scratch:
         plain = [member for file in new for member in unpacked(file, Path(scratch))]
-        bitexts = [bitext for bitext in _read_files(plain, options) if bitext.pairs]
+        alone = len(plain) == 1 and not path.is_dir()
+        bitexts = [bitext for bitext in _read_files(plain, options, alone=alone) if bitext.pairs]
     if not bitexts and len(new) == len(files):
         raise DataError(
-            f"{path} holds no sentence pairs. Give aligned files named by language (corpus.en and corpus.zu), "
+            f"{path} holds no sentence pairs. Give files named by language (corpus.en and corpus.zu), "
             "or a table with a column for each language."
         )
     return bitexts
@@ -57,7 +83,7 @@ def read_path(path: Path, options: DataOptions, seen: set[object]) -> list[Bitex
 
 def _files_at(path: Path, options: DataOptions) -> list[File]:
     if path.is_dir():
-        name = Path(os.path.abspath(path)).name  # noqa: PTH100 - resolve() would follow links to other names
+        name = path.absolute().name
         found = sorted(each.relative_to(path) for each in path.rglob("*") if each.is_file())
         return [
             File(path / each, path / each, name / each)
@@ -73,8 +99,7 @@ def _files_at(path: Path, options: DataOptions) -> list[File]:
     elif _has_reader(path):
         sides = [path]
     else:
-        groups = aligned.groups([each for each in beside if not _has_reader(each)], options.pair)
-        sides = next((list(group.values()) for group in groups if path in group.values()), [path])
+        sides = aligned.partners(path, [each for each in beside if not _has_reader(each)], options.pair)
     return [File(side, side, PurePath(side.name)) for side in sides]
 
 
@@ -82,8 +107,8 @@ def _has_reader(path: PurePath) -> bool:
     return PurePath(path.name.casefold().removesuffix(".gz")).suffix in (*READERS, ".zip")
 
 
-def _read_files(files: list[File], options: DataOptions) -> Iterator[Bitext]:
-    if len(files) > 1:
+def _read_files(files: list[File], options: DataOptions, *, alone: bool) -> Iterator[Bitext]:
+    if not alone:
         files = [file for file in files if not _NOT_TEXT.fullmatch(file.shown.name)]
     texts = {file.shown: file for file in files if not _has_reader(file.shown)}
     for group in aligned.groups(list(texts), options.pair):
@@ -92,7 +117,7 @@ def _read_files(files: list[File], options: DataOptions) -> Iterator[Bitext]:
         if _has_reader(file.shown):
             yield from READERS[file.shown.suffix.casefold()](file, options)
         elif file.shown in texts:
-            yield from _read_lone_text(file, options, alone=len(files) == 1)
+            yield from _read_lone_text(file, options, alone=alone)
 
 
 def _read_lone_text(file: File, options: DataOptions, *, alone: bool) -> list[Bitext]:

@@ -33,24 +33,24 @@ def split(bitexts: list[Bitext], held_out: HeldOut, given: Collection[tuple[Dire
     if not bitexts:
         return []
     deciding, lowest, contested = _draws(bitexts)
-    owner = np.repeat(np.arange(len(bitexts)), [len(bitext.pairs) for bitext in bitexts])
-    choice = np.full(len(owner), TRAIN)
+    sizes = [len(bitext.pairs) for bitext in bitexts]
+    choice = np.full(sum(sizes), TRAIN)
+    test = deciding < held_out.test
+    dev = ~test & ((lowest < held_out.test) | (~contested & (deciding < held_out.test + held_out.dev)))
     for languages in dict.fromkeys(bitext.languages for bitext in bitexts):
-        rows = np.isin(owner, [i for i, bitext in enumerate(bitexts) if bitext.languages == languages])
+        rows = np.repeat([bitext.languages == languages for bitext in bitexts], sizes)
         wants_dev, wants_test = ((languages, name) not in given for name in ("dev", "test"))
         if held_out.counted:
-            sizes = int(held_out.dev) * wants_dev, int(held_out.test) * wants_test
-            choice[rows] = _by_count(deciding[rows], *sizes, languages)
+            counts = int(held_out.dev) * wants_dev, int(held_out.test) * wants_test
+            choice[rows] = _by_count(deciding[rows], *counts, languages)
             continue
-        test = deciding < held_out.test
-        dev = ~test & ((lowest < held_out.test) | (~contested & (deciding < held_out.test + held_out.dev)))
         choice[rows & dev & wants_dev] = DEV
         choice[rows & test & wants_test] = TEST
         if wants_test and not wants_dev:
             choice[rows & (lowest < held_out.test)] = TEST
     return [
-        bitext.having((bitext.pairs[row] for row in np.flatnonzero(choice[owner == i] == code)), name)
-        for i, bitext in enumerate(bitexts)
+        bitext.having((bitext.pairs[row] for row in np.flatnonzero(chosen == code)), name)
+        for bitext, chosen in zip(bitexts, np.split(choice, np.cumsum(sizes)[:-1]), strict=True)
         for code, name in enumerate(SPLITS)
     ]
 

@@ -33,7 +33,7 @@ def bare(text: str) -> bytes:
 
 
 def key(text: str) -> int:
-    """A 64-bit hash of the bare text, or 0 if there is none. It decides the split, so it must never change."""
+    """A 64-bit hash of the bare text, 0 for none. It decides the split, so it must never change."""
     letters = bare(text)
     return int.from_bytes(blake2b(letters, digest_size=8).digest()) if letters else 0
 

@@ -13,6 +13,7 @@ from hf_bantu.corpus.lines import read_lines
 from hf_bantu.corpus.names import Side, language_named, possible_sides
 from hf_bantu.errors import DataError
 from hf_bantu.languages import Direction
+from hf_bantu.languages.table import LANGUAGES
 
 logger = logging.getLogger(__name__)
 AnyPath = TypeVar("AnyPath", bound=PurePath)
@@ -35,7 +36,19 @@ def groups(paths: Sequence[AnyPath], hint: Direction | None) -> list[dict[str, A
                     other = found[path.parent, pattern][language]
                     raise DataError(f"{other} and {path} are both the {language} side. Move or rename one.")
                 break
-    return [group for group in found.values() if len(group) > 1]
+    # my_notes.txt and to_notes.txt are not Burmese and Tongan.
+    return [
+        group
+        for (_, pattern), group in found.items()
+        if len(group) > 1 and (pattern.endswith(".*") or group.keys() & {*LANGUAGES, *(hint or ())})
+    ]
+
+
+def partners(path: AnyPath, beside: Sequence[AnyPath], hint: Direction | None) -> list[AnyPath]:
+    """The file and its other sides."""
+    patterns = {side.pattern for side in _sides(path, hint)}
+    alike = [each for each in beside if any(side.pattern in patterns for side in _sides(each, hint))]
+    return next((list(group.values()) for group in groups(alike, hint) if path in group.values()), [path])
 
 
 def _sides(path: PurePath, hint: Direction | None) -> list[Side]:
@@ -65,7 +78,8 @@ def read(files: dict[str, File]) -> list[Bitext]:
         slip = find_slip(lines[source], lines[target])
         if len(lines[source]) != len(lines[target]):
             raise DataError(
-                f"{files[source]} has {len(lines[source]):,} lines but {files[target]} has {len(lines[target]):,}. "
+                f"{files[source]} has {len(lines[source]):,} lines but "
+                f"{files[target]} has {len(lines[target]):,}. "
                 + (f"They seem to slip apart near line {slip}. " if slip else "")
                 + "Each line must translate the same line of the other file."
             )

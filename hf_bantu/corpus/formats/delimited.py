@@ -23,9 +23,12 @@ Grid = list[tuple[int, list[str]]]
 def read(file: File, options: DataOptions) -> list[Bitext]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
     lines = read_lines(file.path, str(file))
+    if not any(map(str.strip, lines)):
+        return []
     separator, start = _layout(lines, options)
     if start is None and not options.columns:
-        grid = [(1, line.split(separator)) for line in lines[:MAX_TITLE_ROWS]]  # only to name the columns
+        # Refuse for the columns, not for some later fault of a file that may be no table at all.
+        grid = [(1, _cells(line, separator)) for line in lines[:MAX_TITLE_ROWS]]
     else:
         titles = [(number, [line.strip(separator)]) for number, line in enumerate(lines[: start or 0], 1)]
         grid = titles + _grid(lines, start or 0, separator, str(file))
@@ -38,7 +41,7 @@ def _layout(lines: list[str], options: DataOptions) -> tuple[str, int | None]:
     top = list(islice((i for i, line in enumerate(lines) if line.strip(f'{SEPARATORS} "')), MAX_TITLE_ROWS))
     headers = []
     for separator in SEPARATORS:
-        rows = [next(csv.reader([lines[i].replace("\r", " ")], delimiter=separator)) for i in top]
+        rows = [_cells(lines[i], separator) for i in top]
         at = find_header([[cell.strip(' "') for cell in row] for row in rows], options)
         # "English, Zulu" may also be the title of a table that has other separators.
         if at is not None:
@@ -49,6 +52,10 @@ def _layout(lines: list[str], options: DataOptions) -> tuple[str, int | None]:
     return max(SEPARATORS, key=lambda separator: sum(separator in lines[i] for i in top)), None
 
 
+def _cells(line: str, separator: str) -> list[str]:
+    return next(csv.reader([line.replace("\r", " ")], delimiter=separator), [])
+
+
 def _grid(lines: list[str], start: int, separator: str, place: str) -> Grid:
     """The rows from `start` on. Many files never quote, so a quotation mark may be just text."""
     numbered = [(number, line) for number, line in enumerate(lines[start:], start + 1) if line.strip()]
@@ -57,11 +64,12 @@ def _grid(lines: list[str], start: int, separator: str, place: str) -> Grid:
     first = numbered[0][1]
     separators = first.count(separator)
     line_is_row = all(line.count(separator) == separators for _, line in numbered)
-    if line_is_row and not _quotes_cells([line for _, line in numbered if '"' in line], separator):
-        if separator == "\t" or not _has_broken_cell(lines, start, separator, place):
-            return [
-                (number, [_unescaped(cell) for cell in line.split(separator)]) for number, line in numbered
-            ]
+    if (
+        line_is_row
+        and not _quotes_cells([line for _, line in numbered if '"' in line], separator)
+        and (separator == "\t" or not _has_broken_cell(lines, start, separator, place))
+    ):
+        return [(number, [_unescaped(cell) for cell in line.split(separator)]) for number, line in numbered]
     grid = list(_quoted_rows(lines, start, separator, place))
     _check_widths(grid, separator, place)
     return grid

@@ -45,8 +45,7 @@ def _read_sheets(sheets: list[Any], file: File, options: DataOptions) -> list[Bi
                 rows_of_grid(_grid(sheet, place), place, options), file.origin(), place, split
             )
         except UnknownColumns as error:
-            if any(sheet.iter_rows(values_only=True)):
-                skipped.append(error)
+            skipped.append(error)
     if skipped and not bitexts:
         raise skipped[0]
     for problem in skipped:

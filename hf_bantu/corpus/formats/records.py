@@ -51,7 +51,7 @@ def _json_records(file: File) -> Iterator[tuple[int, Any]]:
 
 
 def _unwrapped(value: Any) -> list[Any] | None:
-    """The records of a whole file: [...], {"data": [...]}, {"train": [...], ...} or {"en": [...], "zu": [...]}."""
+    """A whole file's records: [...], {"data": [...]}, {"train": [...]} or {"en": [...], "zu": [...]}."""
     if not isinstance(value, dict):
         return value if isinstance(value, list) else None
     lists = {key: items for key, items in value.items() if isinstance(items, list) and items}

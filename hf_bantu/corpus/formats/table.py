@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, combinations, islice
+from statistics import mode
 from typing import Any, NamedTuple
 
 from hf_bantu.corpus.bitext import Bitext, Pair, Source, precedence
@@ -11,7 +12,8 @@ from hf_bantu.corpus.lines import MAX_LINE, too_long
 from hf_bantu.corpus.names import SPLIT_NAMES
 from hf_bantu.corpus.options import DataOptions
 from hf_bantu.errors import DataError
-from hf_bantu.languages import Direction
+from hf_bantu.languages import Direction, language_name
+from hf_bantu.languages.table import LANGUAGES
 
 logger = logging.getLogger(__name__)
 
@@ -27,13 +29,13 @@ class Row(NamedTuple):
 def bitexts_of(rows: Iterable[Row], origin: Source, place: str, split: str | None) -> list[Bitext]:
     """Every pair of languages in every row."""
     found: dict[tuple[str, str, str | None], Bitext] = {}
-    for line, texts, row_split in rows:
+    for line, texts, row_split in _without_false_languages(iter(rows), place):
         if any(len(text) > MAX_LINE for text in texts.values()):
             raise too_long(place, line)
         languages = sorted((language for language, text in texts.items() if text.strip()), key=precedence)
-        if len(languages) == 1:  # still a pair, with an empty side, so that cleaning accounts for it
-            partner = min(set(texts) - set(languages), key=precedence)
-            languages = sorted([*languages, partner], key=precedence)
+        if len(languages) < 2:  # still a pair, with an empty side, so that cleaning accounts for it
+            empty = sorted(set(texts) - set(languages), key=precedence)
+            languages = sorted([*languages, *empty][:2], key=precedence)
         for source, target in combinations(languages, 2):
             where = source, target, row_split or split
             if where not in found:
@@ -42,21 +44,47 @@ def bitexts_of(rows: Iterable[Row], origin: Source, place: str, split: str | Non
     return list(found.values())
 
 
+def _without_false_languages(rows: Iterator[Row], place: str) -> Iterator[Row]:
+    """ISO has a language for many a short word: a column `cat` of categories is not Catalan."""
+    top = list(islice(rows, 200))
+    languages = {language for row in top for language in row.texts}
+    false = set()
+    if len(languages & LANGUAGES.keys()) > 1:
+        for language in sorted(languages - LANGUAGES.keys()):
+            cells = [cell for row in top if (cell := row.texts.get(language, "").strip())]
+            if len({cell for cell in cells if any(map(str.isalpha, cell))}) < len(cells) / 2:
+                logger.warning(
+                    f"{place}: skipping a column named like {language_name(language)}, as it is not text."
+                )
+                false.add(language)
+    for row in chain(top, rows):
+        yield row._replace(texts={k: v for k, v in row.texts.items() if k not in false}) if false else row
+
+
 def find_header(rows: Sequence[Sequence[str]], options: DataOptions) -> int | None:
     """The row that names the languages. Any rows above it are titles."""
-    return next((i for i, cells in enumerate(rows) if named_columns(cells, options)), None)
+    expected = {*LANGUAGES, *(options.pair or ())}
+    for i, cells in enumerate(rows):
+        columns = named_columns(cells, options)
+        # "Yes, Ewe" is a pair of sentences, though both are also ISO's words for languages.
+        coded = i == 0 and all(cells[column][:2].islower() for column in columns)
+        if columns and (coded or options.columns or expected & set(columns.values())):
+            return i
+    return None
 
 
 def rows_of_grid(grid: Iterable[tuple[int, list[str]]], place: str, options: DataOptions) -> Iterator[Row]:
     """Numbered rows of cells, as a spreadsheet shows them."""
     filled = ((line, cells) for line, cells in grid if any(cell.strip() for cell in cells))
     top = list(islice(filled, MAX_TITLE_ROWS))
+    if not top:
+        return
     numbered = numbered_columns(options)
     at = find_header([cells for _, cells in top[: 1 if numbered else None]], options)
     if at is None:
-        widest: list[str] = max((cells for _, cells in top), key=len, default=[])
-        if not numbered or max(numbered) >= len(widest):
-            raise UnknownColumns(place, widest)
+        width = mode(len(cells) for _, cells in top)
+        if not numbered or max(numbered) >= width:
+            raise UnknownColumns(place, next(cells for _, cells in top if len(cells) == width))
         header, columns, body = [], numbered, top
     else:
         header, body = top[at][1], top[at + 1 :]
