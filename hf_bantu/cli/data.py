@@ -1,16 +1,58 @@
 """`hf-bantu data`, and the options that say which text another command reads."""
 
 import argparse
-from typing import TYPE_CHECKING
+import json
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from hf_bantu.errors import DataError, SettingsError
 
 if TYPE_CHECKING:
     from hf_bantu.corpus import DataOptions
 
-_SOURCE = "a file, a folder, hf:OWNER/NAME[:CONFIG][@REVISION] or opus:CORPUS[@VERSION]"
+_SOURCE = "a file, a folder, hf:OWNER/NAME[:CONFIG][@REVISION] or opus:CORPUS[:PAIR][@VERSION]"
 
 
 def add_commands(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
-    pass
+    data = subparsers.add_parser("data", help="look at, count and prepare corpora")
+    commands = data.add_subparsers(required=True, metavar="COMMAND")
+
+    def add(
+        name: str, run: Callable[[argparse.Namespace], None], summary: str, pair: str
+    ) -> argparse.ArgumentParser:
+        command = commands.add_parser(name, help=summary, description=summary)
+        command.add_argument("data", nargs="+", metavar="SOURCE", help=_SOURCE)
+        command.add_argument("--pair", metavar="en-zu", help=pair)
+        _add_columns(command)
+        command.set_defaults(run=run)
+        return command
+
+    add(
+        "cat",
+        _cat,
+        "print the pairs as read, before cleaning, as JSON Lines",
+        "the pair to print (default: all)",
+    )
+    stats = add("stats", _stats, "count sentences and words, as read", "compare vocabularies with its target")
+    stats.add_argument("--json", action="store_true", help="print JSON instead of tables")
+    prepare = add(
+        "prepare",
+        _prepare,
+        "write a clean, split, leak-free corpus",
+        "for files that do not name their languages",
+    )
+    prepare.add_argument("--output", type=Path, required=True, metavar="DIR", help="a new or empty folder")
+    _add_preparation_options(prepare)
+    prepare.add_argument(
+        "--mono",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="monolingual text to rid of leaks",
+    )
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
@@ -65,3 +107,87 @@ def _add_preparation_options(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help="turn off normalise, empty, copy, ratio, language, duplicate or all; repeatable",
     )
+
+
+def _cat(arguments: argparse.Namespace) -> None:
+    from hf_bantu.corpus.bitext import stored
+    from hf_bantu.corpus.corpus import json_line
+    from hf_bantu.corpus.reading import read
+
+    options = data_options(arguments)
+    bitexts = read(options.data, options)
+    wanted = [bitext for bitext in bitexts if not options.pair or bitext.languages == stored(options.pair)]
+    if not wanted:
+        found = ", ".join(sorted({str(bitext.languages) for bitext in bitexts}))
+        raise DataError(f"The data has no {options.pair} pairs. Give --pair one of {found}.")
+    for bitext in wanted:
+        sides, languages = bitext.sides(), options.pair or bitext.languages
+        for texts in zip(sides[languages.source], sides[languages.target], strict=True):
+            # As bytes, since JSON Lines is UTF-8 whatever the terminal's encoding.
+            sys.stdout.buffer.write(
+                json_line({"translation": dict(zip(languages, texts, strict=True))}).encode()
+            )
+
+
+def _stats(arguments: argparse.Namespace) -> None:
+    from hf_bantu.corpus.reading import read
+    from hf_bantu.corpus.statistics import statistics
+
+    options = data_options(arguments)
+    figures = statistics(read(options.data, options), options.pair.target if options.pair else None)
+    if arguments.json:
+        print(json.dumps(figures, indent=2))
+        return
+    counts = [
+        [pair, split, entry["sentences"], language, *entry[language].values()]
+        for pair, splits in figures["pairs"].items()
+        for split, entry in splits.items()
+        for language in pair.split("-")
+    ]
+    _print_table(
+        counts, "Pair", "Split", "Sentences", "Side", "Words", "Distinct", "Median chars", "Max chars"
+    )
+    shared = [
+        [language, words, f"{distinct:.1%}", f"{running:.1%}"]
+        for language, each in figures["shared_vocabulary"].items()
+        for words, distinct, running in [each.values()]
+    ]
+    target = figures["target"]
+    _print_table(
+        shared, "Language", f"Words shared with {target}", f"Of {target}'s words", f"Of {target}'s text"
+    )
+    sources = [[each["name"], each["licence"] or "unknown", each["credit"]] for each in figures["sources"]]
+    _print_table(sources, "Source", "Licence", "Credit")
+
+
+def _prepare(arguments: argparse.Namespace) -> None:
+    from hf_bantu.corpus import prepare, read_lines
+    from hf_bantu.corpus.options import SPLITS
+    from hf_bantu.corpus.writing import check_free, write_folder
+
+    check_free(arguments.output)
+    monolingual = {path.name: read_lines(path) for path in arguments.mono}
+    if len(monolingual) < len(arguments.mono):
+        raise SettingsError("Two --mono files have the same name. Rename one.")
+    corpus = prepare(data_options(arguments))
+    write_folder(corpus, arguments.output, monolingual)
+    pairs = sorted(
+        {bitext.languages for bitext in (*corpus.bitexts, *(each.bitext for each in corpus.removed))}
+    )
+    reasons = list(corpus.removed_counts(pairs))
+    rows = [
+        [str(pair)]
+        + [corpus.sizes(split).get(pair, 0) for split in SPLITS]
+        + [corpus.removed_counts([pair]).get(reason, 0) for reason in reasons]
+        for pair in pairs
+    ]
+    _print_table(rows, "Pair", *SPLITS, *(f"removed:\n{reason}" for reason in reasons))
+    print(
+        f"Wrote {arguments.output}. The removed pairs are in removed.jsonl, near copies in near-copies.jsonl."
+    )
+
+
+def _print_table(rows: list[list[Any]], *headers: str) -> None:
+    from tabulate import tabulate
+
+    print(tabulate(rows, headers, intfmt=","), end="\n\n")
