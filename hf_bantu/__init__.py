@@ -1,0 +1,44 @@
+"""Translation models for isiZulu, isiXhosa, chiShona and their relatives."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from hf_bantu.errors import HfBantuError
+from hf_bantu.runner.plan import Chain, Plan, Train
+from hf_bantu.runner.roles import Roles, Sizes
+from hf_bantu.scoring.scores import METRIC_PATH, score
+
+if TYPE_CHECKING:
+    from hf_bantu.cli import run_recipe
+    from hf_bantu.runner.evaluation import evaluate
+    from hf_bantu.runner.run import train
+    from hf_bantu.translation.loading import load
+
+__all__ = [
+    "METRIC_PATH",
+    "Chain",
+    "HfBantuError",
+    "Plan",
+    "Roles",
+    "Sizes",
+    "Train",
+    "evaluate",
+    "load",
+    "run_recipe",
+    "score",
+    "train",
+]
+
+# Imported on first use, since torch takes seconds.
+_LAZY = {
+    "evaluate": "hf_bantu.runner.evaluation",
+    "load": "hf_bantu.translation.loading",
+    "run_recipe": "hf_bantu.cli",
+    "train": "hf_bantu.runner.run",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'hf_bantu' has no attribute {name!r}")
+    return getattr(import_module(_LAZY[name]), name)

@@ -1,0 +1,5 @@
+import sys
+
+from hf_bantu.cli import main
+
+sys.exit(main())

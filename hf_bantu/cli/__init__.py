@@ -1,0 +1,56 @@
+"""The command line. It parses and prints; whatever is slow to import is imported by the command that needs it."""
+
+import argparse
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from hf_bantu.cli import data, score, train, translate
+from hf_bantu.errors import HfBantuError
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="hf-bantu", description="Translation models for isiZulu, isiXhosa, chiShona and their relatives."
+    )
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for module in (train, translate, score, data):
+        module.add_commands(commands)
+    arguments = parser.parse_args(argv)
+    _log_to_stderr()
+    try:
+        arguments.run(arguments)
+        sys.stdout.flush()
+    except HfBantuError as error:
+        print(f"hf-bantu: error: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("\nhf-bantu: interrupted.", file=sys.stderr)
+        return 130
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    return 0
+
+
+def run_recipe(file: str | Path) -> None:
+    """Train the recipe in `file` with the options on the command line, then exit."""
+    sys.exit(main(["train", str(file), *sys.argv[1:]]))
+
+
+class _Stderr(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        print(
+            f"{'Warning: ' if record.levelno >= logging.WARNING else ''}{self.format(record)}",
+            file=sys.stderr,
+        )
+
+
+def _log_to_stderr() -> None:
+    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    logger = logging.getLogger("hf_bantu")
+    logger.handlers = [_Stderr()]
+    # Of several processes, one speaks.
+    logger.setLevel(logging.INFO if os.environ.get("RANK", "0") == "0" else logging.ERROR)

@@ -1,0 +1,1 @@
+"""The networks: how each is made, saved, opened and run."""

@@ -1,0 +1,97 @@
+"""Marian's forward pass over real tokens only.
+
+It reads the weights of a stock `MarianMTModel` and gives the same logits. Sentences lie end to end in one
+[tokens, width] matrix, and are spread into padded rows only for attention itself.
+"""
+
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+from transformers import MarianMTModel
+
+Sentences = Sequence[Sequence[int]]
+
+
+class Packed:
+    """The ids of some sentences, end to end, and where each would lie in a padded batch."""
+
+    def __init__(self, sentences: Sentences, device: torch.device) -> None:
+        lengths = np.array([len(sentence) for sentence in sentences])
+        is_real = np.arange(lengths.max()) < lengths[:, None]
+        self.rows, self.columns = is_real.shape
+        self.ids = torch.from_numpy(np.fromiter(chain.from_iterable(sentences), np.int64)).to(device)
+        self.slots = torch.from_numpy(np.flatnonzero(is_real)).to(device)
+        self.positions = self.slots % self.columns
+        self.key_mask = torch.from_numpy(is_real[:, None, None, :]).to(device)
+
+    def spread(self, states: Tensor, heads: int) -> Tensor:
+        """[tokens, width] -> [rows, heads, columns, width / heads]"""
+        padded = states.new_zeros(self.rows * self.columns, states.shape[1]).index_copy_(
+            0, self.slots, states
+        )
+        return padded.view(self.rows, self.columns, heads, -1).transpose(1, 2)
+
+    def gather(self, padded: Tensor) -> Tensor:
+        """[rows, heads, columns, width / heads] -> [tokens, width]"""
+        return padded.transpose(1, 2).reshape(self.rows * self.columns, -1).index_select(0, self.slots)
+
+
+def predict(model: MarianMTModel, sources: Sentences, targets: Sentences) -> tuple[Tensor, Tensor]:
+    """The logits [target tokens, vocabulary], and the ids [target tokens] that they should predict."""
+    encoder, decoder = model.model.encoder, model.model.decoder
+    source, target = Packed(sources, model.device), Packed(targets, model.device)
+    rate = model.config.dropout if model.training else 0.0
+
+    memory = dropout(_embed(encoder, source.ids, source), rate)
+    for layer in encoder.layers:
+        attended = _attend(layer.self_attn, memory, source, memory, source)
+        memory = layer.self_attn_layer_norm(memory + dropout(attended, rate))
+        memory = layer.final_layer_norm(memory + dropout(_feed_forward(layer, memory), rate))
+
+    previous_ids = target.ids.roll(1).masked_fill(target.positions == 0, model.config.decoder_start_token_id)
+    states = dropout(_embed(decoder, previous_ids, target), rate)
+    for layer in decoder.layers:
+        attended = _attend(layer.self_attn, states, target, states, target)
+        states = layer.self_attn_layer_norm(states + dropout(attended, rate))
+        attended = _attend(layer.encoder_attn, states, target, memory, source)
+        states = layer.encoder_attn_layer_norm(states + dropout(attended, rate))
+        states = layer.final_layer_norm(states + dropout(_feed_forward(layer, states), rate))
+
+    return functional.linear(states, model.lm_head.weight, model.final_logits_bias[0]), target.ids
+
+
+def dropout(states: Tensor, rate: float) -> Tensor:
+    if rate == 0 or not states.is_cpu:
+        return functional.dropout(states, rate) if rate else states
+    # The CPU's generator is serial and slow, so each 64-bit draw decides four elements.
+    draws = torch.empty(states.numel() // 4 + 1, dtype=torch.int64).random_(-(2**63), None)
+    noise = draws.view(torch.int16)[: states.numel()].view(states.shape).float()
+    return states * noise.ge_(rate * 2**16 - 2**15).div_(1 - rate)
+
+
+def _embed(stack: Any, ids: Tensor, layout: Packed) -> Tensor:
+    return stack.embed_tokens(ids) * stack.embed_scale + stack.embed_positions.weight[layout.positions]
+
+
+def _attend(attention: Any, states: Tensor, layout: Packed, memory: Tensor, memory_layout: Packed) -> Tensor:
+    heads = attention.num_heads
+    attended = functional.scaled_dot_product_attention(
+        layout.spread(attention.q_proj(states), heads),
+        memory_layout.spread(attention.k_proj(memory), heads),
+        memory_layout.spread(attention.v_proj(memory), heads),
+        # Padding follows the real tokens, so causal attention never reaches it.
+        attn_mask=None if attention.is_causal else memory_layout.key_mask,
+        is_causal=attention.is_causal,
+        dropout_p=attention.dropout if attention.training else 0.0,
+    )
+    return attention.out_proj(layout.gather(attended))
+
+
+def _feed_forward(layer: Any, states: Tensor) -> Tensor:
+    hidden = layer.activation_fn(layer.fc1(states))
+    return layer.fc2(dropout(hidden, layer.activation_dropout if layer.training else 0.0))

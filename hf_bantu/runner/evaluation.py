@@ -1,0 +1,94 @@
+"""Translate a test set, and gather every figure for each direction."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from hf_bantu.corpus import DataOptions, read_test_set
+from hf_bantu.corpus.options import Given
+from hf_bantu.errors import DataError
+from hf_bantu.languages import Direction, off_target
+from hf_bantu.manifest import Json
+from hf_bantu.scoring.scores import score
+from hf_bantu.translation.loading import load
+from hf_bantu.translation.translator import Translator
+
+if TYPE_CHECKING:
+    from datasets import Dataset
+
+logger = logging.getLogger(__name__)
+
+SAMPLE_PAIRS = 500
+
+
+def evaluate(
+    model: str | Path,
+    *,
+    data: Given | Sequence[Given],
+    pair: str | None = None,
+    columns: str | None = None,
+    beams: int | None = None,
+) -> dict[str, Json]:
+    """The scores of `pair`, or of every direction that both the model and the test data have."""
+    wanted = Direction.parse(pair) if pair else None
+    corpus = read_test_set(DataOptions(data=data, pair=wanted, columns=columns))  # type: ignore[arg-type]
+    translator = load(model)
+    offered = [wanted] if wanted else list(map(Direction.parse, translator.directions))
+    directions = [direction for direction in offered if direction in corpus.sizes("test")]
+    if not directions:
+        found = ", ".join(sorted(map(str, corpus.sizes("test")))) or "none"
+        raise DataError(f"The data has no test pairs for {', '.join(map(str, offered))}. It has {found}.")
+    return {
+        str(each): score_direction(translator, each, corpus.pairs("test", each), beams)[0]
+        for each in directions
+    }
+
+
+def score_direction(
+    translator: Translator, direction: Direction, rows: Dataset, beams: int | None = None
+) -> tuple[Json, list[str]]:
+    """The scores and the translations. `notes` says why a figure is missing or partial."""
+    logger.info("Translating %s test sentences, %s.", f"{len(rows):,}", direction)
+    translations = translator.translate(
+        rows["source"][:], to=direction.target, source=direction.source, beams=beams
+    )
+    languages = {language for each in translator.directions for language in Direction.parse(each)}
+    identified = off_target(translations, direction, sorted(languages - set(direction)))
+    measured = likelihood(translator, direction, rows)
+    notes = {"off_target": identified.reason} if identified.reason else {}
+    if not measured:
+        notes["perplexity"] = "The direction is not translated by one model that gives probabilities."
+    elif measured["too_long"]:
+        notes["perplexity"] = (
+            f"Without {measured['too_long']} pairs that are longer than the model's positions."
+        )
+    scores = {
+        **score(translations, rows["target"][:]),
+        **{name: measured.get(name) for name in ("loss", "perplexity", "bits_per_character")},
+        "off_target": identified.rate,
+        "sentences": len(rows),
+        "notes": notes,
+    }
+    return scores, translations
+
+
+def likelihood(translator: Translator, direction: Direction, rows: Dataset) -> Json:
+    """Empty for a chain of models."""
+    from hf_bantu.scoring.likelihood import measure_likelihood
+    from hf_bantu.translation.transformers_engine import TransformersEngine
+
+    (engine, _), *further = translator._route(direction.target, direction.source)
+    if further or not isinstance(engine, TransformersEngine):
+        return {}
+    sources, references = rows["source"][:], rows["target"][:]
+    return asdict(measure_likelihood(engine.model, engine.vocabulary, sources, references, direction.target))
+
+
+def sample(rows: Dataset) -> Dataset:
+    """Evenly spaced rows, the same for every seed."""
+    count = min(SAMPLE_PAIRS, len(rows))
+    return rows.select([index * len(rows) // count for index in range(count)], keep_in_memory=True)

@@ -1,0 +1,71 @@
+"""A run's folder belongs to one request, and to one process at a time."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from hf_bantu.errors import RunError
+from hf_bantu.files import PARTIAL, writing
+from hf_bantu.manifest import MANIFEST, Json, is_finished, read_manifest
+
+CHECKPOINTS = "checkpoints"
+
+
+def stored_manifest(output: Path, request: Json) -> Json | None:
+    """The manifest of an earlier start of this very request, or None if the folder is free."""
+    if (output / MANIFEST).exists():
+        manifest = read_manifest(output)
+        if changes := list(_differences(manifest["request"], request)):
+            raise RunError(
+                f"{output} holds a run with other settings or data: {'; '.join(changes[:5])}. "
+                "Give the original command to resume it, or choose another --output."
+            )
+        return manifest
+    ours = {CHECKPOINTS, MANIFEST + PARTIAL, MANIFEST}
+    if output.is_file() or any(path.name not in ours and path.name[0] != "." for path in output.glob("*")):
+        raise RunError(f"{output} holds files that are not a run's. Choose a new or empty --output.")
+    if not (output / MANIFEST).exists() and any(
+        path.name != "lock" for path in output.glob(f"{CHECKPOINTS}/*")
+    ):
+        raise RunError(f"{output} holds checkpoints without a {MANIFEST}. Choose a new or empty --output.")
+    return None
+
+
+@contextmanager
+def claim(output: Path) -> Iterator[None]:
+    """Hold the folder. The system frees the lock when the process ends, however it ends."""
+    lock = FileLock(output / CHECKPOINTS / "lock", timeout=0)
+    with writing(output):
+        (output / CHECKPOINTS).mkdir(parents=True, exist_ok=True)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise RunError(
+                f"Another run is using {output}. Wait for it, or choose another --output."
+            ) from None
+    try:
+        yield
+    finally:
+        lock.release()
+        discard_checkpoints(output)
+
+
+def discard_checkpoints(output: Path) -> None:
+    if is_finished(output):
+        shutil.rmtree(output / CHECKPOINTS, ignore_errors=True)
+
+
+def _differences(stored: Any, given: Any, name: str = "") -> Iterator[str]:
+    if isinstance(stored, dict) and isinstance(given, dict):
+        for key in {**stored, **given}:
+            yield from _differences(stored.get(key), given.get(key), f"{name} {key}".strip())
+    elif stored != given:
+        if name.endswith("sha256") or isinstance(stored, dict | list) or isinstance(given, dict | list):
+            yield f"{name.removesuffix(' sha256')} changed"
+        else:
+            was, now = ("not set" if value is None else value for value in (stored, given))
+            yield f"{name} was {was} and is now {now}"

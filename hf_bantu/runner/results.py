@@ -1,0 +1,44 @@
+"""Score a run's saved model, and write what it found."""
+
+import logging
+from pathlib import Path
+
+from hf_bantu.corpus import Corpus
+from hf_bantu.files import write_text
+from hf_bantu.languages import Direction
+from hf_bantu.manifest import FORMAT_VERSION, Json
+from hf_bantu.runner.evaluation import likelihood, sample, score_direction
+from hf_bantu.translation.loading import open_translator
+
+logger = logging.getLogger(__name__)
+
+FIGURES = ("loss", "perplexity", "bits_per_character")
+
+
+def measure_run(output: Path, manifest: Json, corpus: Corpus, stages: list[Json]) -> Json:
+    translator = open_translator(output, manifest)  # from disk, so that the scores are those of what is saved
+    trained = {direction for stage in stages for direction in stage["directions"]}
+    scores: Json = {}
+    fit: Json = {"train": {}, "dev": {}, "test": {}}
+    for name in translator.directions:
+        direction = Direction.parse(name)
+        for split in ("train", "dev") if name in trained else ("dev",):
+            if len(rows := corpus.pairs(split, direction)):
+                measured = likelihood(translator, direction, sample(rows) if split == "train" else rows)
+                fit[split][name] = {figure: measured.get(figure) for figure in FIGURES}
+        if not len(rows := corpus.pairs("test", direction)):
+            logger.warning("%s has no test pairs, so it has no scores. Give some with --test.", name)
+            continue
+        scores[name], translations = score_direction(translator, direction, rows)
+        fit["test"][name] = {figure: scores[name][figure] for figure in FIGURES}
+        lines = "".join(f"{line}\n" for line in translations)
+        write_text(output / "translations" / f"test.{name}.{direction.target}", lines)
+    return {
+        "format_version": FORMAT_VERSION,
+        "scores": scores,
+        "likelihood": fit,
+        "training": {
+            name: sum(stage.get(name, 0) for stage in stages) for name in ("steps", "tokens", "seconds")
+        },
+        "stages": stages,
+    }

@@ -1,0 +1,90 @@
+"""The languages that fill a recipe's roles."""
+
+import logging
+from collections.abc import Mapping
+from typing import TypeAlias
+
+from hf_bantu.errors import DataError, LanguageError
+from hf_bantu.languages import Direction, are_close, kinship, language_code, language_name
+
+logger = logging.getLogger(__name__)
+
+Sizes: TypeAlias = Mapping[tuple[str, str], int]
+"""The number of training pairs by (source, target). A pair that the data lacks is absent."""
+
+
+class Roles:
+    """`source`, `target`, `related` and `distant`. The last two, if not given, are chosen when first read."""
+
+    def __init__(
+        self,
+        pair: Direction,
+        sizes: Sizes,
+        *,
+        related: str | None = None,
+        distant: str | None = None,
+        both_ways: bool = False,
+    ) -> None:
+        self.source, self.target = pair
+        self.both_ways = both_ways
+        self._sizes = sizes
+        given = {"related": related, "distant": distant}
+        self._given = {role: language_code(name) for role, name in given.items() if name}
+        self._used: dict[str, str] = {}
+        if len({*pair, *self._given.values()}) < 2 + len(self._given):
+            raise LanguageError(
+                f"--related and --distant must differ from each other and from both of {pair}."
+            )
+
+    @property
+    def related(self) -> str:
+        return self._fill("related", self.relatives)
+
+    @property
+    def distant(self) -> str:
+        strangers = [each for each in self._others() if each not in self.relatives]
+        return self._fill("distant", [each for each in strangers if (self.source, each) in self._sizes])
+
+    @property
+    def relatives(self) -> list[str]:
+        """Every close relative that the data pairs with the source or the target, the best first."""
+        given = [self._given["related"]] if "related" in self._given else []
+        others = [each for each in self._others() if each not in self._given.values()]
+        return given + [
+            each for each in others if are_close(each, self.target) or are_close(each, self.source)
+        ]
+
+    def _others(self) -> list[str]:
+        def merit(language: str) -> tuple[int, int, int]:
+            counts = [self._sizes.get((side, language), 0) for side in (self.source, self.target)]
+            closeness = max(kinship(language, self.source), kinship(language, self.target))
+            return closeness, sum(map(bool, counts)), sum(counts)
+
+        paired = {other for side, other in self._sizes if side in (self.source, self.target)}
+        return sorted(sorted(paired - {self.source, self.target}), key=merit, reverse=True)
+
+    def _fill(self, role: str, candidates: list[str]) -> str:
+        if role in self._given:
+            return self._used.setdefault(role, self._given[role])
+        if not candidates:
+            raise DataError(
+                f"This recipe needs a {role} language for {self.source}-{self.target}, with pairs such as "
+                f"{self.source}-X. {describe_found(self._sizes)} Add such data, or name X with --{role}."
+            )
+        if role not in self._used:
+            choice = self._used[role] = candidates[0]
+            logger.info(
+                "The %s language is %s (%s); --%s changes it.", role, language_name(choice), choice, role
+            )
+        return self._used[role]
+
+
+def filled_roles(roles: Roles) -> dict[str, str]:
+    """The roles that a recipe has read."""
+    return {"source": roles.source, "target": roles.target, **roles._used}
+
+
+def describe_found(sizes: Sizes) -> str:
+    pairs = sorted({tuple(sorted(pair, key=lambda code: (code != "en", code))) for pair in sizes})
+    found = ", ".join(f"{left}-{right} ({sizes[left, right]:,} pairs)" for left, right in pairs)
+    return f"The training data has {found or 'no pairs'}."

@@ -1,0 +1,130 @@
+"""The one runner: any recipe in, a finished run folder out."""
+
+from __future__ import annotations
+
+import logging
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+from hf_bantu.corpus import DataOptions
+from hf_bantu.corpus.options import Given
+from hf_bantu.files import replacing, write_json
+from hf_bantu.languages import Direction
+from hf_bantu.manifest import MANIFEST, RESULTS, Json, is_finished, read_manifest, read_results
+from hf_bantu.runner.folder import claim, discard_checkpoints, stored_manifest
+from hf_bantu.runner.recipes import find_recipe
+from hf_bantu.runner.request import FREE_SETTINGS, Proposal, Request
+from hf_bantu.settings import Settings, make_settings
+
+logger = logging.getLogger(__name__)
+
+PHRASEBOOK_NOTICE = (
+    "This run uses the bundled phrasebook: a few hundred model-written sentences that no speaker has "
+    "checked. It only shows the machinery; do not rely on its translations or scores. Bring real data "
+    "with --data FILE_OR_FOLDER, such as a spreadsheet with a column for each language."
+)
+
+
+def train(
+    recipe: str | Path,
+    *,
+    data: Given | Sequence[Given] = (),
+    dev: Given | Sequence[Given] = (),
+    test: Given | Sequence[Given] = (),
+    columns: str | None = None,
+    split: str = "70/15/15",
+    no_filter: Sequence[str] = (),
+    pair: str = "en-zu",
+    related: str | None = None,
+    distant: str | None = None,
+    output: str | Path | None = None,
+    size: str = "thesis",
+    steps: int | None = None,
+    minutes: float | None = None,
+    seed: int = 1,
+    settings: Mapping[str, Any] | None = None,
+) -> Json:
+    """Run a recipe, or resume it, and return its results. The options are those of `hf-bantu train`.
+
+    Under `accelerate launch`, the first process returns the results and the others an empty dict.
+    """
+    started = time.perf_counter()
+    direction = Direction.parse(pair)
+    sources: dict[str, Any] = {"data": data, "dev": dev, "test": test}
+    request = Request(
+        recipe=find_recipe(recipe),
+        options=DataOptions(**sources, pair=direction, columns=columns, split=split, no_filter=no_filter),
+        pair=direction,
+        related=related,
+        distant=distant,
+        size=size,
+        steps=steps,
+        minutes=minutes,
+        seed=seed,
+        overrides=settings or {},
+    )
+    folder = Path(output or Path("runs") / request.recipe.name)
+    proposal = Proposal(request)
+    if proposal.corpus.is_phrasebook:
+        logger.warning(PHRASEBOOK_NOTICE)
+    if stored_manifest(folder, proposal.identity()) and is_finished(folder):
+        logger.info("The run in %s is already finished.", folder)
+        discard_checkpoints(folder)
+        return read_results(folder)
+    return _execute(proposal, folder, started)
+
+
+def _execute(proposal: Proposal, folder: Path, started: float) -> Json:
+    # torch is imported only now: mistakes are refused sooner, and --minutes pays for the import.
+    from hf_bantu.runner.results import measure_run
+    from hf_bantu.runner.stages import Stages, share_budget
+    from hf_bantu.training.machine import describe_machine, join_processes
+
+    request, given = proposal.request, proposal.request.given_settings()
+    processes = join_processes(use_cpu=given.use_cpu, threads=given.threads)
+    is_first = processes.is_main_process
+    settings = _settings_here(proposal, processes.device, folder)
+    with claim(folder) if is_first else nullcontext():
+        if is_first and not stored_manifest(folder, proposal.identity()):
+            write_json(folder / MANIFEST, proposal.manifest(settings))
+        processes.wait_for_everyone()
+        manifest = read_manifest(folder)
+        # A resumed run keeps the settings that it started with, whatever the defaults are today.
+        kept = {name: value for name, value in manifest["settings"].items() if name not in FREE_SETTINGS}
+        stages = Stages(
+            plan=proposal.plan,
+            corpus=proposal.corpus,
+            pair=request.pair,
+            settings=make_settings({**given.model_dump(), **kept}),
+            budgets=share_budget(proposal.plan, steps=request.steps, minutes=request.minutes),
+            seed=request.seed,
+            output=folder,
+        )
+        if is_first and proposal.corpus.removed:
+            with replacing(folder / "removed.jsonl") as partial:
+                proposal.corpus.write_removed(partial)
+        records = stages.run(started)
+        if not is_first:
+            return {}
+        stages.copy_parts()
+        results = {
+            **measure_run(folder, manifest, proposal.corpus, records),
+            "machine": describe_machine(processes),
+        }
+        write_json(folder / RESULTS, results)
+    logger.info("The model is in %s.", folder)
+    return results
+
+
+def _settings_here(proposal: Proposal, device: Any, folder: Path) -> Settings:
+    """The settings for this device, checked by transformers before the folder is bound to them."""
+    from hf_bantu.training.fit import check_settings
+    from hf_bantu.training.machine import gpu_gigabytes, precision
+
+    chosen = {} if proposal.request.overrides.keys() & {"bf16", "fp16"} else precision(device)
+    settings = proposal.settings({"use_cpu": device.type == "cpu", **chosen}, gpu_gigabytes(device))
+    check_settings(settings, folder)
+    return settings

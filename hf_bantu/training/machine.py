@@ -1,0 +1,49 @@
+"""The processes, threads and device that train."""
+
+import os
+import sys
+from typing import Any, TypeVar
+
+import torch
+from accelerate import PartialState
+from accelerate.utils import broadcast_object_list
+
+T = TypeVar("T")
+
+
+def join_processes(*, use_cpu: bool, threads: int | None) -> PartialState:
+    # Without `cpu`, processes launched on a machine with no accelerator would each believe to be the first.
+    PartialState._reset_state()
+    state = PartialState(cpu=use_cpu or not torch.accelerator.is_available())
+    torch.set_num_threads(threads or _default_threads())
+    return state
+
+
+def _default_threads() -> int:
+    exported = os.environ.get("OMP_NUM_THREADS", "")
+    # `accelerate launch` exports 1 whatever the machine has, so that value is nobody's choice.
+    if exported.isdigit() and int(exported) > 1:
+        return int(exported)
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    return max(1, cores // int(os.environ.get("LOCAL_WORLD_SIZE", 1)))
+
+
+def gpu_gigabytes(device: torch.device) -> float | None:
+    return torch.cuda.get_device_properties(device).total_memory / 2**30 if device.type == "cuda" else None
+
+
+def precision(device: torch.device) -> dict[str, bool]:
+    """The half precision that the device computes natively."""
+    if device.type != "cuda":
+        return {}
+    return {"bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16": True}
+
+
+def describe_machine(state: PartialState) -> dict[str, Any]:
+    device = torch.cuda.get_device_name(state.device) if state.device.type == "cuda" else state.device.type
+    return {"device": device, "processes": state.num_processes, "threads": torch.get_num_threads()}
+
+
+def agreed(value: T) -> T:
+    """The first process's value, so that all take the same decision."""
+    return broadcast_object_list([value])[0]

@@ -1,0 +1,87 @@
+"""Sample directions by temperature, and batch their pairs by tokens."""
+
+import logging
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pyarrow.compute
+from datasets import Dataset, concatenate_datasets
+
+from hf_bantu.errors import DataError
+from hf_bantu.languages import Direction
+from hf_bantu.tokenization import Vocabulary
+
+logger = logging.getLogger(__name__)
+
+POOL_PAIRS = 8192  # how many are sorted by length at once
+
+
+class Mixture:
+    """The tokenised pairs of several directions, in one dataset with `input_ids` and `labels`."""
+
+    def __init__(
+        self,
+        pairs: Mapping[Direction, Dataset],
+        vocabulary: Vocabulary,
+        *,
+        temperature: float,
+        positions: int,
+    ) -> None:
+        parts = [_tokenise(rows, direction, vocabulary, positions) for direction, rows in pairs.items()]
+        self.dataset = concatenate_datasets(parts)
+        self.lengths = _lengths(self.dataset, "input_ids") + _lengths(self.dataset, "labels")
+        self.sizes = np.array([len(part) for part in parts])
+        self.too_long = sum(map(len, pairs.values())) - len(self.dataset)
+        weights = (self.sizes / self.sizes.max()) ** (1 / temperature)
+        self.probabilities = weights / weights.sum()
+
+    def batches(self, *, seed: int, tokens: int, sentences: int | None = None) -> Iterator[np.ndarray]:
+        """Row numbers without end, in batches of about `tokens` on both sides, or else of `sentences`.
+
+        The order depends on the arguments alone, so skipping N batches resumes at step N.
+        """
+        random = np.random.default_rng(seed)
+        ends = np.cumsum(self.sizes)
+        streams = [_reshuffled(end - size, end, random) for size, end in zip(self.sizes, ends, strict=True)]
+        pool_size = max(min(POOL_PAIRS, len(self.dataset)), sentences or 0)
+        while True:
+            counts = random.multinomial(pool_size, self.probabilities)
+            drawn = [
+                row for stream, count in zip(streams, counts, strict=True) for row in islice(stream, count)
+            ]
+            pool = random.permutation(drawn)
+            pool = pool[np.argsort(self.lengths[pool], kind="stable")]
+            filled = np.arange(1, len(pool) + 1) if sentences else np.cumsum(self.lengths[pool])
+            count = max(1, round(filled[-1] / (sentences or tokens)))
+            batches = np.split(pool, np.flatnonzero(np.diff((filled - 1) * count // filled[-1])) + 1)
+            yield from (batches[index] for index in random.permutation(len(batches)))
+
+
+def _reshuffled(start: int, end: int, random: np.random.Generator) -> Iterator[int]:
+    while True:
+        yield from start + random.permutation(end - start)
+
+
+def _tokenise(rows: Dataset, direction: Direction, vocabulary: Vocabulary, positions: int) -> Dataset:
+    def encode(batch: dict[str, Any]) -> dict[str, Any]:
+        sources = vocabulary.encode_sources(batch["source"], direction.target)
+        return {"input_ids": sources, "labels": vocabulary.encode(batch["target"])}
+
+    encoded = concatenate_datasets([Dataset.from_dict(encode(batch)) for batch in rows.iter(10_000)])
+    fits = np.maximum(_lengths(encoded, "input_ids"), _lengths(encoded, "labels")) <= positions
+    if not fits.any():
+        raise DataError(f"Every {direction} pair is over {positions} tokens. Raise max_position_embeddings.")
+    if not fits.all():
+        logger.warning(
+            "%d %s pairs are over %d tokens and are not trained on. Split them, or raise max_position_embeddings.",
+            (~fits).sum(),
+            direction,
+            positions,
+        )
+    return Dataset(encoded.data.table.filter(fits))
+
+
+def _lengths(dataset: Dataset, column: str) -> np.ndarray:
+    return pyarrow.compute.list_value_length(dataset.data.column(column)).to_numpy()
