@@ -79,6 +79,7 @@ def train(
 
 def _execute(proposal: Proposal, folder: Path, started: float) -> Json:
     # torch is imported only now: mistakes are refused sooner, and --minutes pays for the import.
+    from hf_bantu.publishing.card import write_card
     from hf_bantu.runner.results import measure_run
     from hf_bantu.runner.stages import Stages, share_budget
     from hf_bantu.training.machine import describe_machine, join_processes
@@ -114,6 +115,7 @@ def _execute(proposal: Proposal, folder: Path, started: float) -> Json:
             **measure_run(folder, manifest, proposal.corpus, records),
             "machine": describe_machine(processes),
         }
+        write_card(folder, manifest, results)
         write_json(folder / RESULTS, results)
     logger.info("The model is in %s.", folder)
     return results

@@ -1,0 +1,102 @@
+"""A run's model card, from its manifest and results. The words are in card.md.jinja."""
+
+import html
+import re
+from pathlib import Path
+from typing import Any
+
+from huggingface_hub import EvalResult, ModelCard, ModelCardData
+
+from hf_bantu.files import write_text
+from hf_bantu.languages import Direction, language_name
+from hf_bantu.manifest import Json
+from hf_bantu.publishing.command import LOCAL_DATA, as_typed, training_command
+from hf_bantu.publishing.licences import data_terms, default_licence, training_sources
+
+CARD = "README.md"
+TEMPLATE = Path(__file__).with_name("card.md.jinja")
+# The usage examples open the folder that they are run in, until a push gives the model a name.
+THIS_FOLDER = 'name = "."  # the model\'s folder'
+METRICS = {"bleu": "BLEU", "chrf": "chrF", "chrf++": "chrF++"}
+
+
+def write_card(folder: Path, manifest: Json, results: Json) -> None:
+    write_text(folder / CARD, f"{make_card(manifest, results)}\n")
+
+
+def make_card(manifest: Json, results: Json) -> ModelCard:
+    words = training_command(manifest)
+    command = as_typed(words)
+    first = manifest["directions"][0]
+    return ModelCard.from_template(
+        _metadata(manifest, results),
+        template_path=str(TEMPLATE),
+        # Escaped as a whole, so that the template cannot forget a field.
+        manifest=_as_text(manifest),
+        results=_as_text(results),
+        terms=_as_text(data_terms(manifest)),
+        names={code: language_name(code) for code in _languages(manifest)},
+        first=Direction.parse(first),
+        legs=[(leg["part"], Direction.parse(leg["direction"]).target) for leg in manifest["routes"][first]],
+        this_folder=THIS_FOLDER,
+        command=command,
+        fence="`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", command))]),
+        has_local_data=LOCAL_DATA in words,
+    )
+
+
+def _metadata(manifest: Json, results: Json) -> ModelCardData:
+    tested_on = [source for source in manifest["data"]["sources"] if "test" in source["splits"]]
+    test_set = _hub_datasets(tested_on) if len(tested_on) == 1 else []
+    scores = [
+        EvalResult(
+            task_type="translation",
+            task_name=f"Translation {direction}",
+            dataset_type=test_set[0] if test_set else "custom",
+            dataset_name=", ".join(_plain_name(source["name"]) for source in tested_on),
+            dataset_config=direction,
+            dataset_split="test",
+            metric_type=metric.replace("++", "pp"),
+            metric_name=title,
+            metric_value=round(figures[metric], 2),
+        )
+        for direction, figures in results["scores"].items()
+        for metric, title in METRICS.items()
+    ]
+    return ModelCardData(
+        language=_languages(manifest),
+        license=default_licence(manifest),
+        library_name="transformers",
+        pipeline_tag="translation",
+        tags=["translation", manifest["family"], "hf-bantu"],
+        datasets=_hub_datasets(training_sources(manifest)) or None,
+        metrics=["bleu", "chrf"],
+        model_name=_plain_name(f"{manifest['recipe']['name']}-{manifest['pair']}"),
+        eval_results=scores or None,
+    )
+
+
+def _languages(manifest: Json) -> list[str]:
+    return list(dict.fromkeys(code for each in manifest["data"]["pairs"] for code in Direction.parse(each)))
+
+
+def _hub_datasets(sources: list[Json]) -> list[str]:
+    """The Hub rejects a card that lists any other kind of dataset."""
+    found = (re.match(r"hf:([\w.-]+/[\w.-]+)", source["pinned"] or "") for source in sources)
+    return list(dict.fromkeys(match[1] for match in found if match))
+
+
+def _plain_name(name: str) -> str:
+    return re.sub(r"[^\w.-]+", "-", name)
+
+
+def _as_text(content: Any) -> Any:
+    """Every string on one line, and with no meaning in Markdown or HTML."""
+    if isinstance(content, dict):
+        return {key: _as_text(value) for key, value in content.items()}
+    if isinstance(content, list | tuple):
+        return list(map(_as_text, content))
+    if isinstance(content, str):
+        marked = re.sub(r"[\\`*\[\]|#~${}]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", " ".join(content.split()))
+        return html.escape(marked, quote=False)
+    return content

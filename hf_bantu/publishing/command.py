@@ -1,0 +1,48 @@
+"""The command that trains a run again, from its manifest."""
+
+import shlex
+from typing import Any
+
+from hf_bantu.manifest import Json
+
+LOCAL_DATA = "DATA"
+
+
+def training_command(manifest: Json) -> list[str]:
+    """The words of the command. Files on the trainer's disk are not named: DATA stands for them."""
+    request, recipe, options = manifest["request"], manifest["recipe"], manifest["data"]["options"]
+    given = {
+        "pair": manifest["pair"],
+        **{role: request["roles"].get(role) for role in ("related", "distant")},
+        "columns": options["columns"],
+        "split": None if options["split"] == "70/15/15" else _text(options["split"]),
+        "no-filter": _text(options["no_filter"]) or None,
+        **{name: request[name] for name in ("size", "steps", "minutes", "seed")},
+    }
+    pairs = [
+        *_sources(manifest),
+        *((name, value) for name, value in given.items() if value is not None),
+        *(("set", f"{name}={_text(value)}") for name, value in request["set"].items()),
+    ]
+    name = recipe["name"] if recipe["bundled"] else f"{recipe['name']}.py"
+    return ["hf-bantu", "train", name, *(word for name, value in pairs for word in (f"--{name}", str(value)))]
+
+
+def as_typed(words: list[str]) -> str:
+    return shlex.join(" ".join(word.splitlines()) for word in words)
+
+
+def _sources(manifest: Json) -> list[tuple[str, str]]:
+    data, given = manifest["data"], []
+    for source in data["sources"]:
+        if data["phrasebook"] and source["name"] == "phrasebook":
+            continue
+        if not source["pinned"]:
+            given.append(("data", LOCAL_DATA))
+        else:
+            given.append(("data" if "train" in source["splits"] else source["splits"][0], source["pinned"]))
+    return list(dict.fromkeys(given))
+
+
+def _text(value: Any) -> str:
+    return ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
