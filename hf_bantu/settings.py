@@ -112,7 +112,7 @@ def make_settings(values: Mapping[str, Any]) -> Settings:
         close = _OTHER_NAMES.get(name) or " or ".join(difflib.get_close_matches(name, Settings.model_fields))
         hint = f" Did you mean {close}?" if close else ""
         raise SettingsError(
-            f"There is no setting {name!r}.{hint} The settings are {', '.join(sorted(Settings.model_fields))}."
+            f"There is no setting {name!r}.{hint} Choose from {', '.join(sorted(Settings.model_fields))}."
         )
     try:
         return Settings(**values)

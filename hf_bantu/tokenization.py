@@ -26,8 +26,8 @@ class Vocabulary:
     def __init__(self, tokenizer: Tokenizer) -> None:
         tokenizer.encode_special_tokens = True
         self.tokenizer = tokenizer
-        self.eos_id: int = tokenizer.token_to_id(EOS)
-        self.pad_id: int = tokenizer.token_to_id(PAD)
+        self._added = {token.content: id_ for id_, token in tokenizer.get_added_tokens_decoder().items()}
+        self.eos_id, self.pad_id = self._added[EOS], self._added[PAD]
 
     @classmethod
     def train(cls, texts: Mapping[str, Sequence[str]], *, targets: Iterable[str], size: int) -> "Vocabulary":
@@ -76,13 +76,13 @@ class Vocabulary:
     @property
     def control_ids(self) -> list[int]:
         """The ids that no translation holds: `<unk>`, the tags and `<pad>`."""
-        return sorted(set(self.tokenizer.get_added_tokens_decoder()) - {self.eos_id})
+        return sorted(set(self._added.values()) - {self.eos_id})
 
     def tag_id(self, language: str) -> int:
-        if (found := self.tokenizer.token_to_id(tag(language))) is None:
-            tags = [token for token in map(self.tokenizer.id_to_token, self.control_ids) if token[1] == "2"]
-            raise LanguageError(f"The model has no tag {tag(language)}. Its tags are {', '.join(tags)}.")
-        return found
+        if tag(language) not in self._added:
+            tags = ", ".join(sorted(self._added.keys() - {EOS, UNK, PAD}))
+            raise LanguageError(f"The model has no tag {tag(language)}. Its tags are {tags}.")
+        return self._added[tag(language)]
 
     def encode_sources(self, texts: Sequence[str], target: str) -> list[list[int]]:
         """The ids of `<2target> text`."""

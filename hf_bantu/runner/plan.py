@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
+from itertools import pairwise
 
 from hf_bantu.errors import SettingsError
 from hf_bantu.languages import Direction, language_code
@@ -48,7 +49,7 @@ class Chain:
 
     def __post_init__(self) -> None:
         legs = [direction for stage in self.stages for direction in stage.directions]
-        meet = all(left.target == right.source for left, right in zip(legs, legs[1:], strict=False))
+        meet = all(left.target == right.source for left, right in pairwise(legs))
         if len(legs) < 2 or len(legs) != len(self.stages) or not meet:
             raise SettingsError(
                 "A Chain needs two or more stages of one direction each, where each ends in the language "

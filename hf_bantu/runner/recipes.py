@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hf_bantu.errors import DataError, SettingsError
 from hf_bantu.runner.plan import Plan
-from hf_bantu.runner.roles import Roles, Sizes, describe_found
+from hf_bantu.runner.roles import MissingRoleError, Roles, Sizes, describe_found
 
 _PACKAGE = Path(__file__).parent.parent
 # Inside the package in a wheel, and beside it in a checkout.
@@ -23,12 +23,15 @@ class Recipe:
 
     def plan(self, roles: Roles, sizes: Sizes) -> Plan:
         """The recipe's plan, refused if the data cannot serve it."""
-        plan = self.function(roles, sizes)
+        try:
+            plan = self.function(roles, sizes)
+        except MissingRoleError as error:
+            raise DataError(f"{self.name} needs {error}") from None
         if not isinstance(plan, Plan):
             raise SettingsError(f"The recipe {self.name} must return a Plan, not {type(plan).__name__}.")
         if missing := [str(direction) for direction in plan.directions if direction not in sizes]:
             raise DataError(
-                f"{self.name} needs {', '.join(map(str, plan.directions))}, and {', '.join(missing)} is missing. "
+                f"{self.name} needs {', '.join(map(str, plan.directions))}; missing: {', '.join(missing)}. "
                 f"{describe_found(sizes)} Add it with --data, or change --pair or the recipe."
             )
         if roles.both_ways and (roles.target, roles.source) not in plan.directions:

@@ -13,6 +13,10 @@ Sizes: TypeAlias = Mapping[tuple[str, str], int]
 """The number of training pairs by (source, target). A pair that the data lacks is absent."""
 
 
+class MissingRoleError(DataError):
+    """The message goes on from "the recipe needs"."""
+
+
 class Roles:
     """`source`, `target`, `related` and `distant`. The last two, if not given, are chosen when first read."""
 
@@ -67,9 +71,10 @@ class Roles:
         if role in self._given:
             return self._used.setdefault(role, self._given[role])
         if not candidates:
-            raise DataError(
-                f"This recipe needs a {role} language for {self.source}-{self.target}, with pairs such as "
-                f"{self.source}-X. {describe_found(self._sizes)} Add such data, or name X with --{role}."
+            example = f"{self.source}-X" + (f" or X-{self.target}" if role == "related" else "")
+            raise MissingRoleError(
+                f"a {role} language X for {self.source}-{self.target}, and pairs such as {example}. "
+                f"{describe_found(self._sizes)} Add such data, or name X with --{role}."
             )
         if role not in self._used:
             choice = self._used[role] = candidates[0]

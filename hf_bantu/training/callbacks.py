@@ -52,7 +52,7 @@ class FollowSchedule(TrainerCallback):
 class ShowProgress(TrainerCallback):
     """A bar with the time left, and a line for each dev evaluation."""
 
-    def __init__(self, schedule: Schedule) -> None:
+    def __init__(self, schedule: Schedule, *, quiet: bool) -> None:
         self.schedule, self.progress = schedule, schedule.progress
         self.loss = ""
         has_budget = schedule.spent() is not None
@@ -66,7 +66,7 @@ class ShowProgress(TrainerCallback):
             miniters=0,
             smoothing=0,
             leave=False,
-            disable=schedule.settings.disable_tqdm,
+            disable=quiet,
         )
 
     def on_step_end(self, *_: Any, **__: Any) -> None:

@@ -60,13 +60,10 @@ def fit(
     for tracker in trainer.callback_handler.callbacks:
         if getattr(tracker, "logging_dir", "") is None:  # TensorBoard would write among the checkpoints
             tracker.logging_dir = str(log_folder)
-    if arguments.process_index == 0:
-        trainer.add_callback(ShowProgress(schedule))
-    try:
+    shown = ShowProgress(schedule, quiet=settings.disable_tqdm or arguments.process_index > 0)
+    trainer.add_callback(shown)
+    with shown.bar:
         trainer.train(resume_from_checkpoint=str(checkpoint) if checkpoint else None)
-    finally:
-        if shown := trainer.pop_callback(ShowProgress):
-            shown.bar.close()
     model.load_state_dict(trainer.best, strict=False)  # tied weights are held once
     return progress
 

@@ -75,7 +75,7 @@ def _tokenise(rows: Dataset, direction: Direction, vocabulary: Vocabulary, posit
         raise DataError(f"Every {direction} pair is over {positions} tokens. Raise max_position_embeddings.")
     if not fits.all():
         logger.warning(
-            "%d %s pairs are over %d tokens and are not trained on. Split them, or raise max_position_embeddings.",
+            "%d %s pairs are over %d tokens and left out. Split them, or raise max_position_embeddings.",
             (~fits).sum(),
             direction,
             positions,

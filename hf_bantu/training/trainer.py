@@ -30,6 +30,7 @@ ScoreDev = Callable[[Any], tuple[float | None, DevScores]]
 
 class MixtureTrainer(Seq2SeqTrainer):
     model: Any
+    optimizer: Any
 
     def __init__(
         self,
@@ -152,7 +153,7 @@ class MixtureTrainer(Seq2SeqTrainer):
     def _require_finite(self, is_finite: bool) -> None:
         if not is_finite:
             raise RunError(
-                f"The loss or the weights are not finite after step {self.progress.steps}. Nothing broken was "
-                f"saved: any checkpoint in {self.folder} is intact. Train into a new --output with a "
+                f"The loss or the weights are not finite after step {self.progress.steps}. Nothing was "
+                f"overwritten: any checkpoint in {self.folder} is intact. Train into a new --output with a "
                 f"learning_rate below {self.settings.learning_rate:g}."
             )

@@ -1,0 +1,155 @@
+"""Training speed at the thesis size: ours, an ordinary Seq2SeqTrainer script, JoeyNMT, and the limit.
+
+Speed is source and target tokens a second, without padding. Uses a GPU where there is one.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+import torch
+from datasets import interleave_datasets
+from tabulate import tabulate
+from transformers import (
+    AutoConfig,
+    AutoModelForSeq2SeqLM,
+    AutoTokenizer,
+    DataCollatorForSeq2Seq,
+    PrinterCallback,
+    Seq2SeqTrainer,
+    Seq2SeqTrainingArguments,
+)
+
+from hf_bantu.corpus import DataOptions, prepare
+from hf_bantu.languages import Direction
+
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+
+
+def run_ours(data: Path, steps: int, work: Path, *settings: str) -> tuple[dict[str, Any], float]:
+    """The results and the peak memory in GB of the real command, scored on one pair to save time."""
+    one_pair = work.with_suffix(".tsv")
+    one_pair.write_text("en\txh\tzu\nGood morning.\tMolo.\tSawubona.\n", "utf-8")
+    command = [
+        sys.executable,
+        "-m",
+        "hf_bantu",
+        "train",
+        "multilingual_a",
+        "--data",
+        data,
+        "--test",
+        one_pair,
+    ]
+    command += ["--steps", steps, "--output", work, "--set", f"eval_steps={steps}", *settings]
+    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit("The training failed.")
+    return json.loads((work / "results.json").read_text()), usage.ru_maxrss / 2**20
+
+
+def run_ordinary(data: Path, run: Path, shares: dict[str, float], steps: int) -> tuple[float, float]:
+    """Tokens a second with random batches of 32, and the share of them that are source tokens."""
+    tokenizer, corpus = AutoTokenizer.from_pretrained(run), prepare(DataOptions(data=[data]))
+    parts = []
+    for direction in map(Direction.parse, shares):
+        rows = corpus.pairs("train", direction)
+        sources = [f"<2{direction.target}> {text}" for text in rows["source"]]
+        parts.append(type(rows).from_dict(tokenizer(sources, text_target=rows["target"][:])))
+    mixture = interleave_datasets(parts, list(shares.values()), seed=1).select(range(32 * steps))
+    model = AutoModelForSeq2SeqLM.from_config(AutoConfig.from_pretrained(run))
+    arguments = Seq2SeqTrainingArguments(
+        str(run / "ordinary"),
+        per_device_train_batch_size=32,
+        num_train_epochs=1,
+        label_smoothing_factor=0.1,
+        save_strategy="no",
+        disable_tqdm=True,
+        use_cpu=DEVICE == "cpu",
+    )
+    collator = DataCollatorForSeq2Seq(tokenizer, model)
+    trainer = Seq2SeqTrainer(model, arguments, data_collator=collator, train_dataset=mixture)
+    trainer.remove_callback(PrinterCallback)
+    seconds = trainer.train().metrics["train_runtime"]
+    source, target = (sum(map(len, mixture[side])) for side in ("input_ids", "labels"))
+    return (source + target) / seconds, source / (source + target)
+
+
+def run_joey(python: Path, data: Path, vocabulary: int) -> float:
+    command = [
+        python,
+        Path(__file__).with_name("joey.py"),
+        "--data",
+        data,
+        "--size",
+        "thesis",
+        "--speed-only",
+    ]
+    command += ["--minutes", 0.7, "--dropout", 0.1, "--vocabulary", vocabulary] + ["--gpu"] * (
+        DEVICE == "cuda"
+    )
+    result = json.loads(subprocess.run(list(map(str, command)), capture_output=True, check=True).stdout)
+    return result["tokens"] / result["seconds"]
+
+
+def fp32_operations_a_second() -> float:
+    """The best of ten products of two large matrices."""
+    size = 2048 if DEVICE == "cpu" else 8192
+    matrix, seconds = torch.randn(size, size, device=DEVICE), []
+    for _ in range(10):
+        started = time.perf_counter()
+        (matrix @ matrix)[0, 0].item()  # reading waits for a GPU
+        seconds.append(time.perf_counter() - started)
+    return 2 * size**3 / min(seconds)
+
+
+def operations_a_token(config: Any, source_share: float) -> float:
+    """Six for each weight that a token meets, forward and backward. Attention itself is not counted."""
+    square, feed_forward = config.d_model**2, 2 * config.d_model * config.encoder_ffn_dim
+    source = config.encoder_layers * (4 * square + feed_forward) + config.decoder_layers * 2 * square
+    target = config.decoder_layers * (6 * square + feed_forward) + config.d_model * config.vocab_size
+    return 6 * (source_share * source + (1 - source_share) * target)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True, help="a corpus with en-zu, en-xh and xh-zu")
+    parser.add_argument(
+        "--joey", type=Path, help="the Python of an environment with joeynmt-requirements.txt"
+    )
+    parser.add_argument("--steps", type=int, default=20 if DEVICE == "cpu" else 400)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as work:
+        run = Path(work) / "alike"
+        alike, memory = run_ours(options.data, options.steps, run, "optim=adamw_torch_fused", "dropout=0.1")
+        ordinary, source_share = run_ordinary(
+            options.data, run, alike["stages"][0]["sampling"], options.steps
+        )
+        config = AutoConfig.from_pretrained(run)
+        limit = fp32_operations_a_second() / operations_a_token(config, source_share)
+        defaults, _ = run_ours(options.data, options.steps, Path(work) / "defaults")
+    speeds = {"Ordinary Seq2SeqTrainer script": ordinary}
+    if options.joey:
+        speeds["JoeyNMT"] = run_joey(options.joey, options.data, config.vocab_size)
+    for name, results in (("hf_bantu, like for like", alike), ("hf_bantu, defaults", defaults)):
+        speeds[name] = results["training"]["tokens"] / results["training"]["seconds"]
+    speeds["The fp32 matrix-multiply limit"] = limit
+    rows = [
+        [name, round(speed), f"{speed / ordinary:.2f}", f"{speed / limit:.0%}"]
+        for name, speed in speeds.items()
+    ]
+    print(
+        tabulate(rows, ["System", "Tokens a second", "Times ordinary", "Of the limit"], "github", intfmt=",")
+    )
+    print(f"\nOn {alike['machine']}; peak memory like for like {memory:.2f} GB.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,81 @@
+import json
+import time
+
+import pytest
+import torch
+from safetensors.torch import load_file
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+import hf_bantu
+from hf_bantu.errors import RunError
+from hf_bantu.training import trainer
+from tests import made_up
+
+# Plain SGD without clipping, so that a gradient of another size shows in the weights.
+SGD = {"optim": "sgd", "learning_rate": 0.5, "max_grad_norm": 0, "warmup_steps": 0}
+
+
+def weights_after(corpus, folder, **settings):
+    hf_bantu.train("baseline", **made_up.options(corpus, folder, **SGD, **settings))
+    return load_file(folder / "model.safetensors")
+
+
+def test_accumulation_gives_the_update_of_one_large_batch(made_up_corpus, tmp_path):
+    whole = weights_after(made_up_corpus, tmp_path / "a", batch_tokens=600)
+    pieces = weights_after(made_up_corpus, tmp_path / "b", batch_tokens=200, gradient_accumulation_steps=3)
+    torch.testing.assert_close(whole, pieces)
+
+
+def test_running_out_of_memory_splits_the_batch_and_keeps_the_update(made_up_corpus, tmp_path, monkeypatch):
+    whole, predict, room = weights_after(made_up_corpus, tmp_path / "a"), trainer.predict, 10
+
+    def cramped(model, sources, targets):
+        if len(sources) > room:
+            raise torch.OutOfMemoryError("CUDA out of memory.")
+        return predict(model, sources, targets)
+
+    monkeypatch.setattr(trainer, "predict", cramped)
+    torch.testing.assert_close(whole, weights_after(made_up_corpus, tmp_path / "b"))
+    room = 0
+    with pytest.raises(RunError, match="does not fit in memory"):
+        weights_after(made_up_corpus, tmp_path / "c")
+
+
+def test_without_a_budget_training_stops_by_dev_and_keeps_the_best_weights(made_up_corpus, tmp_path):
+    settings = {"eval_steps": 3, "early_stopping_patience": 2, "metric_for_best_model": "loss"}
+    options = made_up.options(
+        made_up_corpus, tmp_path, steps=None, warmup_steps=0, learning_rate=0.3, **settings
+    )
+    results = hf_bantu.train("baseline", **options)
+    [stage] = results["stages"]
+    losses = {point["step"]: point["dev"]["en-zu"]["loss"] for point in stage["curve"]}
+    assert stage["best_step"] == min(losses, key=losses.get) == stage["steps"] - 6
+    assert results["likelihood"]["dev"]["en-zu"]["loss"] == pytest.approx(min(losses.values()), rel=1e-5)
+
+
+def test_minutes_bound_the_whole_run(made_up_corpus, tmp_path):
+    started = time.perf_counter()
+    results = hf_bantu.train(
+        "transfer_related", minutes=0.08, **made_up.options(made_up_corpus, tmp_path, steps=None)
+    )
+    assert 4 < time.perf_counter() - started < 20
+    assert all(stage["steps"] for stage in results["stages"])
+    assert results["training"]["seconds"] < 5.5
+
+
+def test_tokens_are_counted_on_both_sides_without_padding(made_up_corpus, tmp_path):
+    results = hf_bantu.train(
+        "baseline", **made_up.options(made_up_corpus, tmp_path, steps=2, batch_tokens=10**6)
+    )
+    [leg] = hf_bantu.load(tmp_path)._route("zu")
+    sources, targets = (made_up.lines(made_up_corpus, "train", "en-zu", side) for side in ("en", "zu"))
+    ids = leg.engine.vocabulary.encode_sources(sources, "zu") + leg.engine.vocabulary.encode(targets)
+    assert results["training"]["tokens"] == 2 * sum(map(len, ids))
+
+
+def test_trackers_get_the_loss_and_each_directions_dev_scores(made_up_corpus, tmp_path):
+    settings = {"report_to": "tensorboard", "logging_steps": 2, "metric_for_best_model": "chrf"}
+    hf_bantu.train("multilingual_c", **made_up.options(made_up_corpus, tmp_path, **settings))
+    logged = EventAccumulator(str(tmp_path / "logs" / "stage-1")).Reload().Tags()["scalars"]
+    assert {"train/loss", "eval/en-zu_loss", "eval/en-xh_perplexity", "eval/en-zu_chrf"} <= set(logged)
+    assert json.loads((tmp_path / "manifest.json").read_text())["settings"]["report_to"] == ["tensorboard"]
