@@ -1,42 +1,128 @@
-"""`hf-bantu translate`."""
+"""`hf-bantu translate` and `hf-bantu serve`."""
 
 import argparse
+import os
 import sys
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
+from typing import Any, BinaryIO
 
-from hf_bantu.errors import DataError
+from hf_bantu.errors import DataError, SettingsError
+from hf_bantu.translation.engine import ENGINES
+from hf_bantu.translation.extras import require
+from hf_bantu.translation.streams import line_batches
+
+MODEL = "a run, an export, or OWNER/NAME on the Hub"
 
 
 def add_commands(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
-    summary = "translate text, one line out for each line in"
-    parser = subparsers.add_parser("translate", help=summary, description=summary)
-    parser.add_argument("model", metavar="MODEL")
-    parser.add_argument("--to", required=True, metavar="zu", help="the language to translate into")
-    parser.add_argument("--from", dest="source", metavar="en", help="default: the model's own source")
-    parser.add_argument("--beams", type=int, metavar="N", help="default: as the model was saved")
-    parser.add_argument("--input", type=Path, metavar="FILE", help="default: standard input")
-    parser.add_argument("--output", type=Path, metavar="FILE", help="default: standard output")
-    parser.set_defaults(run=_translate)
+    summary = "translate text, one line out for each line in, or a document"
+    translate = subparsers.add_parser("translate", help=summary, description=summary)
+    translate.add_argument("model", metavar="MODEL", help=MODEL)
+    translate.add_argument("--to", required=True, metavar="zu", help="the language to translate into")
+    translate.add_argument("--from", dest="source", metavar="en", help="default: the model's own source")
+    translate.add_argument("--beams", type=int, metavar="N", help="default: as the model was saved")
+    translate.add_argument(
+        "--input", type=Path, metavar="FILE", help="text or .docx; default: standard input"
+    )
+    translate.add_argument("--output", type=Path, metavar="FILE", help="default: standard output")
+    translate.add_argument(
+        "--wrapped",
+        action="store_true",
+        help="the text is hard-wrapped: translate whole paragraphs, and rewrap",
+    )
+    translate.set_defaults(run=_translate)
+
+    summary = "serve a page to type in, and a JSON route"
+    serve = subparsers.add_parser("serve", help=summary, description=summary)
+    serve.add_argument("model", metavar="MODEL", help=MODEL)
+    serve.add_argument("--host", default="127.0.0.1", help="default: 127.0.0.1, this machine alone")
+    serve.add_argument("--port", type=int, default=8000, help="default: 8000; 0 takes any free port")
+    serve.set_defaults(run=_serve)
+    for parser in (translate, serve):
+        parser.add_argument(
+            "--engine", choices=ENGINES, help="default: transformers, unless MODEL is an export"
+        )
 
 
 def _translate(arguments: argparse.Namespace) -> None:
-    from hf_bantu.corpus import read_lines
-    from hf_bantu.files import write_text
+    from hf_bantu.translation.loading import load
+    from hf_bantu.translation.wrapped import translate_wrapped
+
+    source, output = arguments.input, arguments.output
+    if _is_word(source) != _is_word(output):
+        raise SettingsError(
+            "A Word document is translated into another: give .docx files to --input and --output."
+        )
+    if _is_word(source):
+        require("docx")
+    with _reading(source) as stream:
+        _check_output(output, stream)
+        translator = load(arguments.model, engine=arguments.engine)
+
+        def translate(texts: list[str]) -> list[str]:
+            return translator.translate(
+                texts, to=arguments.to, source=arguments.source, beams=arguments.beams
+            )
+
+        translate([])  # refuse a wrong language before waiting for input
+        if _is_word(source):
+            from hf_bantu.translation.word import translate_document
+
+            translate_document(source, output.resolve(), translate)
+            return
+        batches = line_batches(stream, str(source or "Standard input"))
+        if arguments.wrapped:
+            batches = iter([[line for batch in batches for line in batch]])
+        with _writing(output) as sink:
+            for batch in batches:
+                lines = translate_wrapped(batch, translate) if arguments.wrapped else translate(batch)
+                sink.write("".join(f"{line}\n" for line in lines).encode())
+                sink.flush()
+
+
+def _is_word(path: Path | None) -> bool:
+    return path is not None and path.suffix.casefold() == ".docx"
+
+
+def _reading(path: Path | None) -> AbstractContextManager[Any]:
+    try:
+        return path.open("rb") if path else nullcontext(sys.stdin.buffer)
+    except OSError as error:
+        raise DataError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+
+
+def _check_output(output: Path | None, stream: BinaryIO) -> None:
+    if output and output.is_dir():
+        raise SettingsError(f"{output} is a folder. Give --output a file's name.")
+    if output and output.is_file() and os.path.samestat(output.stat(), os.fstat(stream.fileno())):
+        raise SettingsError(f"{output} is the input, which would be lost. Give --output another name.")
+
+
+@contextmanager
+def _writing(path: Path | None) -> Iterator[BinaryIO]:
+    """A file changes only once all of it is translated."""
+    from hf_bantu.files import replacing, writing
+
+    if path is None:
+        yield sys.stdout.buffer
+    elif path.exists() and not path.is_file():  # a device or a pipe, which must not be replaced
+        with writing(path), path.open("wb") as sink:
+            yield sink
+    else:
+        with replacing(path.resolve()) as draft, draft.open("wb") as sink:
+            yield sink
+
+
+def _serve(arguments: argparse.Namespace) -> None:
+    require("serve")
+    from hf_bantu.serving.app import listen
     from hf_bantu.translation.loading import load
 
-    translator = load(arguments.model)
-    options = {"to": arguments.to, "source": arguments.source, "beams": arguments.beams}
-    translator.translate([], **options)  # refuse a wrong language before waiting for input
-    try:
-        lines = (
-            read_lines(arguments.input)
-            if arguments.input
-            else [line.decode("utf-8-sig").rstrip("\r\n") for line in sys.stdin.buffer]
-        )
-    except UnicodeDecodeError:
-        raise DataError("The input is not UTF-8 text. Save it as UTF-8.") from None
-    text = "".join(f"{line}\n" for line in translator.translate(lines, **options))
-    if arguments.output:
-        write_text(arguments.output, text)
-    else:
-        sys.stdout.buffer.write(text.encode())
+    if not 0 <= arguments.port < 2**16:
+        raise SettingsError(f"--port must be from 0 to 65535, not {arguments.port}.")
+    server = listen(load(arguments.model, engine=arguments.engine), arguments.host, arguments.port)
+    port = getattr(server, "effective_port", arguments.port)  # absent if the host has several addresses
+    print(f"Serving on http://{arguments.host}:{port}/ until Ctrl+C.", flush=True)
+    server.run()

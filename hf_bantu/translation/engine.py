@@ -1,7 +1,12 @@
 """What a translator needs of one trained model."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
+
+if TYPE_CHECKING:
+    from hf_bantu.tokenization import Vocabulary
+
+ENGINES = ("transformers", "ctranslate2")
 
 
 class Engine(Protocol):
@@ -14,9 +19,11 @@ class Engine(Protocol):
         ...
 
 
-def source_limit(positions: int) -> int:
-    """The most tokens in one piece: half the model's positions, so that a longer translation has room."""
-    return positions // 2
+def fits(vocabulary: "Vocabulary", positions: int, text: str, target: str) -> bool:
+    """A piece may take half the model's positions, so that a longer translation has room."""
+    limit = positions // 2
+    # No token is shorter than a byte, so most text need not be tokenized. 3: the tag, a space and </s>.
+    return len(text.encode()) + 3 <= limit or len(vocabulary.encode_sources([text], target)[0]) <= limit
 
 
 def output_limit(source_tokens: int, positions: int) -> int:

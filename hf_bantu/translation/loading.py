@@ -1,31 +1,48 @@
-"""Open a run, from a folder or the Hub, as a translator."""
+"""Open a run or an export, from a folder or the Hub, as a translator."""
 
+import re
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from hf_bantu.errors import RunError
+from hf_bantu.errors import RunError, SettingsError
 from hf_bantu.languages import Direction
 from hf_bantu.manifest import Json, read_manifest, read_results
+from hf_bantu.translation.engine import ENGINES, Engine
+from hf_bantu.translation.extras import require
+from hf_bantu.translation.finding import find_model
 from hf_bantu.translation.translator import Leg, Translator
 
+# Of the manifest's `export` entry, which is what makes a folder an export.
+EXPORT_VERSION = 1
 
-def load(model: str | Path) -> Translator:
-    """Open a finished run."""
+
+def load(model: str | Path, *, engine: str | None = None) -> Translator:
+    """Open a finished run or an export: a folder, or OWNER/NAME on the Hub.
+
+    `engine` is "transformers", a run's default, or "ctranslate2", which converts a run as it opens it.
+    """
+    if engine not in (None, *ENGINES):
+        raise SettingsError(f"There is no engine {engine!r}. Choose {' or '.join(ENGINES)}.")
     folder = find_model(model)
+    manifest, _ = read_finished(folder)
+    return open_translator(folder, manifest, engine)
+
+
+def read_finished(folder: Path) -> tuple[Json, Json]:
+    """The manifest and the results of a run or an export, which may be a stranger's."""
     manifest = read_manifest(folder)
-    read_results(folder)
-    return open_translator(folder, manifest)
+    if not all(re.fullmatch(r"\.|[\w-]+", part) for part in manifest["parts"]):
+        raise RunError(f"The manifest in {folder} names parts outside that folder. Restore it from a copy.")
+    if (version := manifest.get("export", {}).get("format_version", 0)) > EXPORT_VERSION:
+        raise RunError(
+            f"{folder} is an export of format version {version}, and this hf_bantu reads up to "
+            f"{EXPORT_VERSION}. Upgrade hf_bantu."
+        )
+    return manifest, read_results(folder)
 
 
-def find_model(model: str | Path) -> Path:
-    if not Path(model).is_dir():
-        raise RunError(f"There is no folder {model}. Give the output folder of `hf-bantu train`.")
-    return Path(model)
-
-
-def open_translator(folder: Path, manifest: Json) -> Translator:
-    from hf_bantu.translation.transformers_engine import TransformersEngine
-
-    engines = {part: TransformersEngine.open(folder / part) for part in manifest["parts"]}
+def open_translator(folder: Path, manifest: Json, engine: str | None = None) -> Translator:
+    engines = {part: _open_part(folder, part, manifest.get("export"), engine) for part in manifest["parts"]}
     return Translator(
         {
             Direction.parse(direction): [
@@ -34,3 +51,21 @@ def open_translator(folder: Path, manifest: Json) -> Translator:
             for direction, legs in manifest["routes"].items()
         }
     )
+
+
+def _open_part(folder: Path, part: str, export: Json | None, engine: str | None) -> Engine:
+    if export and engine == "transformers":
+        raise SettingsError(f"{folder} is an export, which only ctranslate2 runs. Leave out --engine.")
+    if not export and engine != "ctranslate2":
+        from hf_bantu.translation.transformers_engine import TransformersEngine
+
+        return TransformersEngine.open(folder / part)
+
+    require("ctranslate2")
+    from hf_bantu.translation.ctranslate2_engine import CTranslate2Engine, Decoding, convert
+
+    if export:
+        return CTranslate2Engine(folder / part, Decoding(**export["decoding"][part]))
+    with TemporaryDirectory() as scratch:
+        converted = Path(scratch) / "model"
+        return CTranslate2Engine(converted, convert(folder / part, converted))

@@ -8,7 +8,7 @@ from transformers import LogitsProcessor, LogitsProcessorList, MarianMTModel
 
 from hf_bantu.models.marian import open_model
 from hf_bantu.tokenization import Vocabulary
-from hf_bantu.translation.engine import output_limit, source_limit
+from hf_bantu.translation.engine import fits, output_limit
 
 CPU_BATCH_SENTENCES = 32
 GPU_BATCH_SENTENCES = 128
@@ -27,7 +27,7 @@ class TransformersEngine:
         return cls(model, Vocabulary.open(folder))
 
     def fits(self, text: str, target: str) -> bool:
-        return len(self.vocabulary.encode_sources([text], target)[0]) <= source_limit(self.positions)
+        return fits(self.vocabulary, self.positions, text, target)
 
     def translate(self, texts: Sequence[str], target: str, beams: int | None) -> list[str]:
         sources = self.vocabulary.encode_sources(texts, target)
@@ -52,6 +52,7 @@ class TransformersEngine:
             attention_mask=ids != pad_id,
             num_beams=beams or self.model.generation_config.num_beams,
             logits_processor=LogitsProcessorList([_EndAtLimit(limits, self.vocabulary.eos_id)]),
+            min_new_tokens=1,
             use_cache=True,
         )
         return self.vocabulary.decode(output.tolist())

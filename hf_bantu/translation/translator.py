@@ -1,13 +1,21 @@
 """A run's models behind one `translate`, whether a direction takes one model or a chain of them."""
 
+import logging
+import re
 from collections.abc import Iterable, Mapping
 from itertools import islice
 from typing import NamedTuple, overload
 
-from hf_bantu.errors import LanguageError, SettingsError
+from hf_bantu.errors import DataError, LanguageError, SettingsError
 from hf_bantu.languages import Direction, language_code
 from hf_bantu.translation.engine import Engine
-from hf_bantu.translation.segments import split_to_fit
+from hf_bantu.translation.repetition import without_loops
+from hf_bantu.translation.segments import Cell, has_words, split_line
+
+logger = logging.getLogger(__name__)
+
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f\ufffe\uffff]")  # XML, and so Word, cannot hold them
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 class Leg(NamedTuple):
@@ -27,7 +35,9 @@ class Translator:
         return [str(direction) for direction in self._routes]
 
     @overload
-    def translate(self, text: str, *, to: str, source: str | None = ..., beams: int | None = ...) -> str: ...
+    def translate(  # type: ignore[overload-overlap]  # a str is an Iterable[str] too
+        self, text: str, *, to: str, source: str | None = ..., beams: int | None = ...
+    ) -> str: ...
 
     @overload
     def translate(
@@ -44,6 +54,10 @@ class Translator:
             raise SettingsError(f"The number of beams must be 1 or more, not {beams}.")
         texts = [each.split("\n") for each in text]
         lines = [line for each in texts for line in each]
+        if any(map(_SURROGATE.search, lines)):
+            raise DataError(
+                "The text holds half of a surrogate pair, which is no character. Give valid Unicode."
+            )
         for leg in self._route(to, source):
             lines = _translate_lines(leg, lines, beams)
         translated = iter(lines)
@@ -64,8 +78,22 @@ class Translator:
 
 def _translate_lines(leg: Leg, lines: list[str], beams: int | None) -> list[str]:
     engine, (source, target) = leg
-    pieces = [split_to_fit(line, source, lambda text: engine.fits(text, target)) for line in lines]
-    distinct = list(dict.fromkeys(piece for line in pieces for piece in line))
-    translations = dict(zip(distinct, engine.translate(distinct, target, beams), strict=True))
-    # A byte-level model can produce a line break, which would misalign every line after it.
-    return [" ".join(" ".join(translations[piece] for piece in line).split()) for line in pieces]
+    rows = [split_line(line, source, lambda text: engine.fits(text, target)) for line in lines]
+    pieces = dict.fromkeys(piece for row in rows for cell in row for piece in cell.pieces)
+    texts = list(filter(has_words, pieces))
+    translations = {
+        text: without_loops(_one_line(translation), text)
+        for text, translation in zip(texts, engine.translate(texts, target, beams), strict=True)
+    }
+    if missing := sum(not translation for translation in translations.values()):
+        logger.warning("The model gave nothing for %d sentences, which are left as they were.", missing)
+
+    def rebuild(cell: Cell) -> str:
+        return cell.margin + " ".join(translations.get(piece) or piece for piece in cell.pieces)
+
+    return ["\t".join(map(rebuild, row)) for row in rows]
+
+
+def _one_line(translation: str) -> str:
+    """A byte-level model can produce a line break, which would misalign every line after it."""
+    return " ".join(_CONTROLS.sub(" ", translation).split())

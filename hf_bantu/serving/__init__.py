@@ -1,0 +1,1 @@
+"""A page to type in, and a JSON route."""
