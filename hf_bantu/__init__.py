@@ -10,6 +10,8 @@ from hf_bantu.scoring.scores import METRIC_PATH, score
 
 if TYPE_CHECKING:
     from hf_bantu.cli import run_recipe
+    from hf_bantu.publishing.exporting import export
+    from hf_bantu.publishing.hub import push
     from hf_bantu.runner.evaluation import evaluate
     from hf_bantu.runner.run import train
     from hf_bantu.translation.loading import load
@@ -23,7 +25,9 @@ __all__ = [
     "Sizes",
     "Train",
     "evaluate",
+    "export",
     "load",
+    "push",
     "run_recipe",
     "score",
     "train",
@@ -32,7 +36,9 @@ __all__ = [
 # Imported on first use, since torch takes seconds.
 _LAZY = {
     "evaluate": "hf_bantu.runner.evaluation",
+    "export": "hf_bantu.publishing.exporting",
     "load": "hf_bantu.translation.loading",
+    "push": "hf_bantu.publishing.hub",
     "run_recipe": "hf_bantu.cli",
     "train": "hf_bantu.runner.run",
 }

@@ -3,6 +3,7 @@
 import argparse
 
 from hf_bantu.cli.data import add_data_options
+from hf_bantu.cli.publish import add_push_options
 from hf_bantu.cli.score import print_scores
 from hf_bantu.runner.defaults import SIZES
 from hf_bantu.runner.recipes import recipe_names
@@ -31,6 +32,8 @@ def add_commands(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser
         metavar="KEY=VALUE",
         help="a training or model setting, such as save_steps=100; repeatable",
     )
+    parser.add_argument("--push-to-hub", metavar="OWNER/NAME", help="push the finished model to the Hub")
+    add_push_options(parser)
     parser.set_defaults(run=_train)
 
 

@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from huggingface_hub import EvalResult, ModelCard, ModelCardData
+from yaml import YAMLError
 
+from hf_bantu.errors import RunError
 from hf_bantu.files import write_text
 from hf_bantu.languages import Direction, language_name
 from hf_bantu.manifest import Json
@@ -22,6 +24,18 @@ METRICS = {"bleu": "BLEU", "chrf": "chrF", "chrf++": "chrF++"}
 
 def write_card(folder: Path, manifest: Json, results: Json) -> None:
     write_text(folder / CARD, f"{make_card(manifest, results)}\n")
+
+
+def read_card(folder: Path, manifest: Json, results: Json) -> ModelCard:
+    """The folder's card, which its owner may have edited, or a new one if it has none."""
+    if not (folder / CARD).is_file():
+        return make_card(manifest, results)
+    try:
+        return ModelCard((folder / CARD).read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError, YAMLError) as error:
+        raise RunError(
+            f"Cannot read {folder / CARD}: {error}. Mend it, or delete it for a new one."
+        ) from error
 
 
 def make_card(manifest: Json, results: Json) -> ModelCard:
@@ -66,7 +80,7 @@ def _metadata(manifest: Json, results: Json) -> ModelCardData:
     return ModelCardData(
         language=_languages(manifest),
         license=default_licence(manifest),
-        library_name="transformers",
+        library_name="ctranslate2" if "export" in manifest else "transformers",
         pipeline_tag="translation",
         tags=["translation", manifest["family"], "hf-bantu"],
         datasets=_hub_datasets(training_sources(manifest)) or None,

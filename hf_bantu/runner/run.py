@@ -14,6 +14,8 @@ from hf_bantu.corpus.options import Given
 from hf_bantu.files import replacing, write_json
 from hf_bantu.languages import Direction
 from hf_bantu.manifest import MANIFEST, RESULTS, Json, is_finished, read_manifest, read_results
+from hf_bantu.publishing.card import write_card
+from hf_bantu.publishing.hub import open_destination
 from hf_bantu.runner.folder import claim, discard_checkpoints, stored_manifest
 from hf_bantu.runner.recipes import find_recipe
 from hf_bantu.runner.request import FREE_SETTINGS, Proposal, Request
@@ -46,6 +48,10 @@ def train(
     minutes: float | None = None,
     seed: int = 1,
     settings: Mapping[str, Any] | None = None,
+    push_to_hub: str | None = None,
+    private: bool = False,
+    licence: str | None = None,
+    allow_phrasebook: bool = False,
 ) -> Json:
     """Run a recipe, or resume it, and return its results. The options are those of `hf-bantu train`.
 
@@ -70,16 +76,20 @@ def train(
     proposal = Proposal(request)
     if proposal.corpus.is_phrasebook:
         logger.warning(PHRASEBOOK_NOTICE)
-    if stored_manifest(folder, proposal.identity()) and is_finished(folder):
+    was_finished = stored_manifest(folder, proposal.identity()) and is_finished(folder)
+    data_used = {**proposal.data, "phrasebook": proposal.corpus.is_phrasebook}
+    destination = open_destination(push_to_hub, private, licence, allow_phrasebook, data_used)
+    if was_finished:
         logger.info("The run in %s is already finished.", folder)
         discard_checkpoints(folder)
-        return read_results(folder)
-    return _execute(proposal, folder, started)
+    results = read_results(folder) if was_finished else _execute(proposal, folder, started)
+    if destination:
+        destination.push(folder)
+    return results
 
 
 def _execute(proposal: Proposal, folder: Path, started: float) -> Json:
     # torch is imported only now: mistakes are refused sooner, and --minutes pays for the import.
-    from hf_bantu.publishing.card import write_card
     from hf_bantu.runner.results import measure_run
     from hf_bantu.runner.stages import Stages, share_budget
     from hf_bantu.training.machine import describe_machine, join_processes

@@ -1,0 +1,122 @@
+"""Write a run as a CTranslate2 model, and prove that it translates as the run does."""
+
+import csv
+import logging
+from dataclasses import asdict
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from hf_bantu.corpus import read_lines
+from hf_bantu.corpus.reading import PHRASEBOOK
+from hf_bantu.errors import DataError, RunError
+from hf_bantu.files import replacing, write_json, write_text
+from hf_bantu.languages import Direction
+from hf_bantu.manifest import MANIFEST, RESULTS, Json
+from hf_bantu.publishing.card import CARD, make_card, read_card
+from hf_bantu.translation.extras import require
+from hf_bantu.translation.finding import find_model
+from hf_bantu.translation.loading import EXPORT_VERSION, open_translator, read_finished
+
+logger = logging.getLogger(__name__)
+
+SAMPLE_LINES = 50
+# In float32 only rounding differs, which now and then tips a tie. A wrong conversion matches almost nothing.
+LEAST_IDENTICAL = 0.9
+# In int8 one changed word changes the rest of its sentence, so the test is chrF against the run's output.
+# A small model on unfamiliar text has many near ties, hence so low a bar.
+LEAST_INT8_CHRF = 30
+
+
+def export(
+    model: str | Path, output: str | Path, *, int8: bool = False, sample: str | Path | None = None
+) -> Json:
+    """Write a run to the new folder `output`, and return how closely each direction matches the run.
+
+    The two are compared on the first lines of the file `sample`, or else on the bundled phrasebook.
+    """
+    require("ctranslate2")
+    folder, output = find_model(model), Path(output).expanduser().resolve()
+    manifest, results = read_finished(folder)
+    if "export" in manifest:
+        raise RunError(f"{model} is an export already. Give the run that it was made from.")
+    if output.is_file() or any(output.glob("*")):
+        raise RunError(f"{output} is not empty. Give a new or empty folder.")
+    samples = {name: _sample(sample, Direction.parse(name).source) for name in manifest["directions"]}
+    expected = _greedy(folder, manifest, samples)
+    with TemporaryDirectory() as scratch, replacing(output) as partial:
+        # Checked in float32 first, where a fault cannot pass for the noise of quantization.
+        exact = Path(scratch) / "float32" if int8 else partial
+        exported = _convert(folder, exact, manifest, "float32")
+        check = _compare(_greedy(exact, exported, samples), expected)
+        if any(each["identical"] < LEAST_IDENTICAL * each["sentences"] for each in check.values()):
+            raise _mismatch(check, "Use the run itself, with --engine transformers.")
+        if int8:
+            exported = _convert(folder, partial, manifest, "int8")
+            check = _compare(_greedy(partial, exported, samples), expected)
+            if any(each["chrf"] < LEAST_INT8_CHRF for each in check.values()):
+                raise _mismatch(check, "Leave out --int8, or give a --sample like its training text.")
+        exported["export"]["check"] = check
+        card = make_card(exported, results)
+        card.data["license"] = read_card(folder, manifest, results).data.get("license")
+        write_text(partial / CARD, f"{card}\n")
+        write_json(partial / MANIFEST, exported)
+        write_json(partial / RESULTS, results)
+    logger.info("The export is in %s.", output)
+    return check
+
+
+def describe(check: Json) -> list[str]:
+    return [
+        f"{name}: {each['identical']} of {each['sentences']} greedy translations are the same as the "
+        f"run's (chrF {each['chrf']:.1f} against them)"
+        for name, each in check.items()
+    ]
+
+
+def _convert(folder: Path, output: Path, manifest: Json, quantization: str) -> Json:
+    """Convert every part, and give the export's manifest."""
+    from hf_bantu.translation.ctranslate2_engine import convert
+
+    decoding = {
+        part: asdict(convert(folder / part, output / part, quantization)) for part in manifest["parts"]
+    }
+    entry = {"format_version": EXPORT_VERSION, "quantization": quantization, "decoding": decoding}
+    return {**manifest, "export": entry}
+
+
+def _sample(file: str | Path | None, language: str) -> list[str]:
+    if file:
+        if not (lines := [line for line in read_lines(file) if line.strip()]):
+            raise DataError(f"{file} is empty. Give --sample a file with one sentence a line.")
+        return lines[:SAMPLE_LINES]
+    rows = csv.DictReader(read_lines(PHRASEBOOK / "phrasebook.tsv"), delimiter="\t", quoting=csv.QUOTE_NONE)
+    # Text in any language shows whether two models compute the same.
+    lines = [row.get(language) or row["en"] for row in rows]
+    return lines[:: len(lines) // SAMPLE_LINES][:SAMPLE_LINES]
+
+
+def _greedy(folder: Path, manifest: Json, samples: dict[str, list[str]]) -> dict[str, list[str]]:
+    translator = open_translator(folder, manifest)
+    return {
+        name: translator.translate(lines, source=source, to=target, beams=1)
+        for name, lines in samples.items()
+        for source, target in [Direction.parse(name)]
+    }
+
+
+def _compare(found: dict[str, list[str]], expected: dict[str, list[str]]) -> Json:
+    from sacrebleu import CHRF
+
+    return {
+        name: {
+            "sentences": len(lines),
+            "identical": sum(ours == theirs for ours, theirs in zip(found[name], lines, strict=True)),
+            "chrf": CHRF().corpus_score(found[name], [lines]).score,
+        }
+        for name, lines in expected.items()
+    }
+
+
+def _mismatch(check: Json, cure: str) -> RunError:
+    found = "; ".join(describe(check))
+    return RunError(f"The export does not translate as the run does, so it was not kept. {found}. {cure}")

@@ -1,0 +1,72 @@
+import pytest
+import torch
+from huggingface_hub import ModelCard
+from safetensors.torch import load_file, save_file
+
+import hf_bantu
+from hf_bantu.cli import main
+from hf_bantu.errors import RunError, SettingsError
+from hf_bantu.files import write_json
+from hf_bantu.manifest import read_manifest, read_results
+from tests import made_up
+
+
+@pytest.mark.parametrize("fixture", ["learnt_run", "pivot_run"])
+def test_a_float32_export_gives_the_run_s_greedy_output(fixture, request, made_up_corpus, tmp_path):
+    folder = request.getfixturevalue(fixture)
+    hf_bantu.export(folder, tmp_path)
+    lines = made_up.lines(made_up_corpus, "train", "en-sn", "en")[:100]
+    expected = hf_bantu.load(folder).translate(lines, to="zu", beams=1)
+    assert len(set(expected)) > 50
+    for translator in (hf_bantu.load(tmp_path), hf_bantu.load(folder, engine="ctranslate2")):
+        assert translator.translate(lines, to="zu", beams=1) == expected
+
+
+def test_an_int8_export_is_smaller_and_scores_alike(learnt_run, made_up_corpus, tmp_path, capsys):
+    sample = made_up_corpus / "test" / "words.en-zu.en"
+    assert main(["export", str(learnt_run), str(tmp_path), "--int8", "--sample", str(sample)]) == 0
+    assert "of 20 greedy translations" in capsys.readouterr().out
+    assert read_manifest(tmp_path)["export"]["quantization"] == "int8"
+    assert "from_pretrained" not in ModelCard.load(tmp_path / "README.md").text
+    scores = hf_bantu.evaluate(tmp_path, data=made_up_corpus, pair="en-zu")["en-zu"]
+    assert scores["perplexity"] is None
+    assert scores["chrf"] == pytest.approx(read_results(learnt_run)["scores"]["en-zu"]["chrf"], abs=3)
+    assert (tmp_path / "model.bin").stat().st_size < (learnt_run / "model.safetensors").stat().st_size
+
+
+def test_an_export_that_differs_is_not_kept(run, tmp_path):
+    weights = load_file(run / "model.safetensors")
+    # CTranslate2 starts from zeros, whatever this row holds.
+    weights["model.shared.weight"][-1].normal_(generator=torch.Generator().manual_seed(0))
+    save_file(weights, run / "model.safetensors", {"format": "pt"})
+    with pytest.raises(RunError, match="does not translate as the run does"):
+        hf_bantu.export(run, tmp_path / "export")
+    assert list(tmp_path.iterdir()) == [run]
+
+
+def test_nothing_is_overwritten(run):
+    with pytest.raises(RunError, match="not empty"):
+        hf_bantu.export(run, run)
+    assert (run / "model.safetensors").exists()
+
+
+def test_an_export_is_versioned_and_knows_what_it_is(learnt_run, tmp_path):
+    hf_bantu.export(learnt_run, export := tmp_path / "export")
+    with pytest.raises(SettingsError, match="only ctranslate2"):
+        hf_bantu.load(export, engine="transformers")
+    with pytest.raises(RunError, match="an export already"):
+        hf_bantu.export(export, tmp_path / "again")
+    manifest = read_manifest(export)
+    # Version 1, as it is stored on users' disks. It must always open.
+    first = {"format_version": 1, "decoding": {".": {"positions": 512, "beams": 4, "length_penalty": 1.0}}}
+    write_json(export / "manifest.json", {**manifest, "export": first})
+    assert hf_bantu.load(export).translate("red dog runs", to="zu") == "za zi zu"
+    write_json(export / "manifest.json", {**manifest, "export": {"format_version": 99}})
+    with pytest.raises(RunError, match="Upgrade hf_bantu"):
+        hf_bantu.load(export)
+
+
+def test_a_manifest_cannot_name_other_folders(run, tmp_path):
+    write_json(run / "manifest.json", {**read_manifest(run), "parts": ["../run"]})
+    with pytest.raises(RunError, match="outside that folder"):
+        hf_bantu.export(run, tmp_path / "export")
