@@ -1,0 +1,13 @@
+FROM python:3.11-slim
+
+COPY hf_bantu-*.whl /tmp/
+RUN pip install --no-cache-dir "$(ls /tmp/hf_bantu-*.whl)[ctranslate2,serve]"
+
+# A Space runs as user 1000, who needs a home for the model's cache.
+RUN useradd --create-home --uid 1000 user
+USER user
+WORKDIR /home/user
+
+# A free Space has two cores, on a host that reports many more.
+ENV OMP_NUM_THREADS=2 PORT=7860 HOST=0.0.0.0
+CMD exec hf-bantu serve "hf:${MODEL:?Set the variable MODEL to OWNER/NAME}" --engine ctranslate2 --host "$HOST" --port "$PORT"
