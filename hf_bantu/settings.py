@@ -67,6 +67,7 @@ class TrainerSettings(BaseModel):
 class Settings(Architecture, TrainerSettings):
     vocab_size: Annotated[int, Field(ge=258)] = 8000
     temperature: Positive = 3.0
+    short_first: bool = True
     batch_tokens: Count = 4000
     per_device_train_batch_size: Count | None = None
     gradient_accumulation_steps: Count = 1

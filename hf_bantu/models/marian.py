@@ -20,8 +20,8 @@ def new_model(vocabulary: Vocabulary, **architecture: Any) -> MarianMTModel:
     )
     model = MarianMTModel(config)
     with torch.no_grad():
-        # Once scaled, the words are then as loud as the positions.
-        embeddings = model.model.shared.weight.normal_(std=config.d_model**-0.5)
+        # Once scaled, the words start quieter than the positions, which attention has to learn first.
+        embeddings = model.model.shared.weight.normal_(std=0.4 * config.d_model**-0.5)
         embeddings[vocabulary.pad_id] = 0
     return model
 

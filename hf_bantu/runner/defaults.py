@@ -19,8 +19,8 @@ def _architecture(width: int, heads: int, encoder_layers: int, decoder_layers: i
 
 
 SIZES: dict[str, dict[str, Any]] = {
-    "thesis": {**_architecture(256, 8, 6, 6), "vocab_size": 4000, "learning_rate": 2e-3},
-    "small": {**_architecture(128, 4, 3, 2), "vocab_size": 1500, "learning_rate": 6e-3},
+    "thesis": {**_architecture(256, 8, 6, 6), "vocab_size": 8000, "learning_rate": 2e-3},
+    "small": {**_architecture(128, 4, 3, 2), "vocab_size": 4000, "learning_rate": 6e-3},
     "tiny": {**_architecture(32, 2, 1, 1), "vocab_size": 500, "learning_rate": 1e-2},
 }
 WITHOUT_BUDGET = {
@@ -28,9 +28,8 @@ WITHOUT_BUDGET = {
     "warmup_steps": 100,
     "early_stopping_patience": 5,
 }
-CPU_BATCH_TOKENS = 4000
-GPU_BATCH_TOKENS_PER_GB = 1000
-GPU_BATCH_TOKENS = 16_000
+CPU_BATCH_TOKENS = 3000  # for twelve minutes
+GPU_BATCH_TOKENS, GPU_BATCH_TOKENS_PER_GB = 16_000, 1000
 
 
 def size_defaults(size: str) -> dict[str, Any]:
@@ -39,16 +38,23 @@ def size_defaults(size: str) -> dict[str, Any]:
     return SIZES[size]
 
 
-def choose_defaults(size: str, *, characters: int, has_budget: bool, gpu_gb: float | None) -> dict[str, Any]:
+def choose_defaults(
+    size: str, *, characters: int, steps: int | None, minutes: float | None, gpu_gb: float | None
+) -> dict[str, Any]:
     """`characters` counts both sides of all the training pairs."""
     defaults = size_defaults(size)
-    largest_batch = CPU_BATCH_TOKENS
-    if gpu_gb:
-        largest_batch = min(GPU_BATCH_TOKENS, max(CPU_BATCH_TOKENS, round(gpu_gb) * GPU_BATCH_TOKENS_PER_GB))
+    # Little text cannot teach many subwords, nor fill many large batches.
+    amount = math.sqrt(characters)
     return {
         **defaults,
-        **({} if has_budget else WITHOUT_BUDGET),
-        # Little text cannot teach many subwords, nor fill many large batches.
-        "vocab_size": min(defaults["vocab_size"], 258 + round(math.sqrt(characters))),
-        "batch_tokens": min(largest_batch, max(256, round(3 * math.sqrt(characters)))),
+        **({} if steps or minutes else WITHOUT_BUDGET),
+        "vocab_size": min(defaults["vocab_size"], 258 + round(amount)),
+        "batch_tokens": round(min(_largest_batch(minutes, gpu_gb), max(256, 3 * amount))),
     }
+
+
+def _largest_batch(minutes: float | None, gpu_gb: float | None) -> float:
+    if gpu_gb:
+        return min(GPU_BATCH_TOKENS, gpu_gb * GPU_BATCH_TOKENS_PER_GB)
+    # A short run needs its steps more than it needs a steady gradient.
+    return CPU_BATCH_TOKENS * min(2.5, max(0.4, math.sqrt((minutes or 12) / 12)))

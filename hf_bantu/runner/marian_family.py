@@ -37,7 +37,8 @@ class FittedMarian:
 
 
 def fit(job: Job) -> FittedMarian:
-    settings = job.settings
+    # A child has already learnt from the short sentences.
+    settings = job.settings.model_copy(update={"short_first": False}) if job.parent else job.settings
     model, vocabulary = (open_model(job.parent), Vocabulary.open(job.parent)) if job.parent else _start(job)
     set_decoding(model, vocabulary, beams=settings.num_beams, length_penalty=settings.length_penalty)
     mixture = Mixture(

@@ -103,7 +103,7 @@ class Proposal:
             len(text) for rows in columns for side in ("source", "target") for text in rows[side][:]
         )
         defaults = choose_defaults(
-            request.size, characters=characters, has_budget=request.has_budget, gpu_gb=gpu_gb
+            request.size, characters=characters, steps=request.steps, minutes=request.minutes, gpu_gb=gpu_gb
         )
         return make_settings({**defaults, **device_defaults, **request.overrides})
 

@@ -1,8 +1,8 @@
 """Sample directions by temperature, and batch their pairs by tokens."""
 
 import logging
-from collections.abc import Iterator, Mapping
-from itertools import islice
+from collections.abc import Callable, Iterator, Mapping
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -37,26 +37,38 @@ class Mixture:
         weights = (self.sizes / self.sizes.max()) ** (1 / temperature)
         self.probabilities = weights / weights.sum()
 
-    def batches(self, *, seed: int, tokens: int, sentences: int | None = None) -> Iterator[np.ndarray]:
+    def batches(
+        self,
+        *,
+        seed: int,
+        tokens: int,
+        sentences: int | None = None,
+        admitted: Callable[[int, float], float] = lambda steps, passes: 1.0,
+    ) -> Iterator[np.ndarray]:
         """Row numbers without end, in batches of about `tokens` on both sides, or else of `sentences`.
 
+        `admitted` gives the share of the batches, shortest sentences first, that may be used by now.
         The order depends on the arguments alone, so skipping N batches resumes at step N.
         """
         random = np.random.default_rng(seed)
-        ends = np.cumsum(self.sizes)
-        streams = [_reshuffled(end - size, end, random) for size, end in zip(self.sizes, ends, strict=True)]
-        pool_size = max(min(POOL_PAIRS, len(self.dataset)), sentences or 0)
-        while True:
-            counts = random.multinomial(pool_size, self.probabilities)
-            drawn = [
-                row for stream, count in zip(streams, counts, strict=True) for row in islice(stream, count)
-            ]
-            pool = random.permutation(drawn)
-            pool = pool[np.argsort(self.lengths[pool], kind="stable")]
+        steps = rows = 0
+        for pool in self._pools(random, sentences or 0):
             filled = np.arange(1, len(pool) + 1) if sentences else np.cumsum(self.lengths[pool])
             count = max(1, round(filled[-1] / (sentences or tokens)))
             batches = np.split(pool, np.flatnonzero(np.diff((filled - 1) * count // filled[-1])) + 1)
-            yield from (batches[index] for index in random.permutation(len(batches)))
+            for index in random.permutation(len(batches)):
+                if index / len(batches) < admitted(steps, rows / len(self.dataset)):
+                    yield batches[index]
+                    steps, rows = steps + 1, rows + len(batches[index])
+
+    def _pools(self, random: np.random.Generator, at_least: int) -> Iterator[np.ndarray]:
+        """Samples of rows, each sorted by length. A direction repeats no pair before it has given them all."""
+        ends = np.cumsum(self.sizes)
+        streams = [_reshuffled(end - size, end, random) for size, end in zip(self.sizes, ends, strict=True)]
+        while True:
+            counts = random.multinomial(max(min(POOL_PAIRS, len(self.dataset)), at_least), self.probabilities)
+            pool = random.permutation(list(chain.from_iterable(map(islice, streams, counts))))
+            yield pool[np.argsort(self.lengths[pool], kind="stable")]
 
 
 def _reshuffled(start: int, end: int, random: np.random.Generator) -> Iterator[int]:

@@ -10,6 +10,9 @@ EVALUATIONS_IN_BUDGET = 8
 FEWEST_STEPS_BETWEEN_EVALUATIONS = 20
 MOST_STEPS_BETWEEN_EVALUATIONS = 1000
 PLATEAU_FACTOR = 0.6
+FRESH_PASSES = 4  # after these, the text begins to be learnt by heart
+# Training starts on this share of the text, and has it all by either limit or after the fresh passes.
+SHORTEST_SHARE, SHORT_FIRST_BUDGET, SHORT_FIRST_STEPS = 0.12, 0.8, 1200
 
 
 @dataclass(frozen=True)
@@ -81,11 +84,19 @@ class Schedule:
         }
         return min(warmed, 1) * decayed[self.settings.lr_scheduler_type]
 
+    def admitted(self, steps: int, passes: float) -> float:
+        """The share of the text in use, shortest first: short sentences teach attention where to look."""
+        if not self.settings.short_first:
+            return 1.0
+        spent = self.spent(steps) or 0.0
+        grown = max(spent / SHORT_FIRST_BUDGET, steps / SHORT_FIRST_STEPS, passes / FRESH_PASSES)
+        return SHORTEST_SHARE + (1 - SHORTEST_SHARE) * grown
+
     def dropout(self) -> float:
-        """Fresh text needs none; "auto" adds 0.1 for each doubling of the passes beyond 4, up to 0.3."""
+        """Fresh text needs none; "auto" then adds 0.1 each time that the passes double, up to 0.3."""
         if self.settings.dropout != "auto":
             return self.settings.dropout
-        return min(0.3, 0.1 * math.log2(max(self.progress.passes / 4, 1)))
+        return min(0.3, 0.1 * math.log2(max(self.progress.passes / FRESH_PASSES, 1)))
 
     def is_over(self) -> bool:
         patience = self.settings.early_stopping_patience or math.inf

@@ -52,7 +52,9 @@ class MixtureTrainer(Seq2SeqTrainer):
         """Every process sees each step's whole batch, and takes its own rows in `training_step`."""
         sentences = (self.settings.per_device_train_batch_size or 0) * self.args.world_size * self.pieces
         tokens = self.settings.batch_tokens * self.pieces
-        batches = self.mixture.batches(seed=self.args.seed, tokens=tokens, sentences=sentences)
+        batches = self.mixture.batches(
+            seed=self.args.seed, tokens=tokens, sentences=sentences, admitted=self.schedule.admitted
+        )
         return (self.mixture.dataset[rows.tolist()] for rows in islice(batches, self.progress.steps, None))
 
     def get_resumed_dataloader(self, dataloader: Any, num_batches: int) -> Any:
