@@ -44,7 +44,7 @@ def main() -> None:
     parser.add_argument("changes", nargs="*")
     parser.add_argument("--recipe", default="recommended")
     parser.add_argument("--steps", type=int, default=700)
-    options = parser.parse_args()
+    options = parser.parse_intermixed_args()
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         rows = list(pool.map(lambda change: measure(options, change), ["", *options.changes]))
     headers = ["Change", "BLEU", "chrF", "Length ratio", "Bits per character"]

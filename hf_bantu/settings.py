@@ -89,7 +89,7 @@ class Settings(Architecture, TrainerSettings):
     early_stopping_patience: Count | None = None
 
     num_beams: Count = 4
-    length_penalty: float = 1.0
+    length_penalty: float = 1.2
     both_ways: bool = False
     threads: Count | None = None
     disable_tqdm: bool = False

@@ -26,7 +26,7 @@ SIZES: dict[str, dict[str, Any]] = {
 WITHOUT_BUDGET = {
     "lr_scheduler_type": "reduce_lr_on_plateau",
     "warmup_steps": 100,
-    "early_stopping_patience": 5,
+    "early_stopping_patience": 3,
 }
 CPU_BATCH_TOKENS = 3000  # for twelve minutes
 GPU_BATCH_TOKENS, GPU_BATCH_TOKENS_PER_GB = 16_000, 1000

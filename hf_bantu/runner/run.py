@@ -102,6 +102,8 @@ def _execute(proposal: Proposal, folder: Path, started: float) -> Json:
         if is_first and not stored_manifest(folder, proposal.identity()):
             write_json(folder / MANIFEST, proposal.manifest(settings))
         processes.wait_for_everyone()
+        if is_finished(folder):  # by another run, while this one was starting
+            return read_results(folder) if is_first else {}
         manifest = read_manifest(folder)
         # A resumed run keeps the settings that it started with, whatever the defaults are today.
         kept = {name: value for name, value in manifest["settings"].items() if name not in FREE_SETTINGS}

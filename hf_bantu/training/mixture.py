@@ -62,7 +62,7 @@ class Mixture:
                     steps, rows = steps + 1, rows + len(batches[index])
 
     def _pools(self, random: np.random.Generator, at_least: int) -> Iterator[np.ndarray]:
-        """Samples of rows, each sorted by length. A direction repeats no pair before it has given them all."""
+        """Samples of rows, each sorted by length. A direction gives all its pairs before it repeats one."""
         ends = np.cumsum(self.sizes)
         streams = [_reshuffled(end - size, end, random) for size, end in zip(self.sizes, ends, strict=True)]
         while True:

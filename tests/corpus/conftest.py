@@ -8,14 +8,6 @@ from hf_bantu.corpus.reading import read
 
 
 @pytest.fixture(scope="session")
-def shared_data():
-    folder = Path(__file__).parents[3] / "shared"
-    if not folder.exists():
-        pytest.skip("needs the real corpora")
-    return folder
-
-
-@pytest.fixture(scope="session")
 def pairs_in():
     """The en-zu pairs of a source, as read."""
 

@@ -123,10 +123,9 @@ def test_bad_options(options):
         DataOptions(**options)
 
 
-def test_the_language_filter_spares_close_and_unknown_languages(shared_data, tmp_path, write_sides, caplog):
+def test_the_language_filter_spares_close_and_unknown_languages(shared, tmp_path, write_sides, caplog):
     en, zu, xh, ss = (
-        read_lines(shared_data / f"corpora/flores/dev/{x}_Latn.dev")[:300]
-        for x in ("eng", "zul", "xho", "ssw")
+        read_lines(shared / f"corpora/flores/dev/{x}_Latn.dev")[:300] for x in ("eng", "zul", "xho", "ssw")
     )
     write_sides(tmp_path / "a", en=en, zu=zu, ss=ss, ndc=xh)
     write_sides(tmp_path / "b", en=en, zu=xh)
@@ -137,8 +136,8 @@ def test_the_language_filter_spares_close_and_unknown_languages(shared_data, tmp
     assert "b.en: the isiZulu side looks like isiXhosa" in caplog.text
 
 
-def test_the_leaks_of_a_real_corpus(shared_data):
-    mixed = shared_data / "corpora/mixed"
+def test_the_leaks_of_a_real_corpus(shared):
+    mixed = shared / "corpora/mixed"
     corpus = prepare(DataOptions(data=[mixed]))
 
     def letters(text):

@@ -209,11 +209,9 @@ def test_datasets(pairs_in):
         ("all.en-sw.tmx.zip", ("en", "sw"), 3071),
     ],
 )
-def test_real_files(shared_data, pairs_in, name, languages, count):
-    assert len(pairs_in(shared_data / "formats" / name, languages)) == count
+def test_real_files(shared, pairs_in, name, languages, count):
+    assert len(pairs_in(shared / "formats" / name, languages)) == count
 
 
-def test_one_real_text_in_two_formats(shared_data, pairs_in):
-    assert pairs_in(shared_data / "formats/mafand-dev.json") == pairs_in(
-        shared_data / "formats/mafand-dev.tsv"
-    )
+def test_one_real_text_in_two_formats(shared, pairs_in):
+    assert pairs_in(shared / "formats/mafand-dev.json") == pairs_in(shared / "formats/mafand-dev.tsv")

@@ -7,8 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hf_bantu.languages import Direction
+from hf_bantu.settings import make_settings
 from hf_bantu.tokenization import Vocabulary
 from hf_bantu.training.mixture import Mixture
+from hf_bantu.training.schedule import Budget, Progress, Schedule
 
 VOCABULARY = Vocabulary.train({"en": ["a"]}, targets=["zu", "xh"], size=258)
 
@@ -55,3 +57,12 @@ def test_pairs_beyond_the_positions_are_counted_and_warned_of_not_cut(caplog):
     mixed = mixture(positions=23, zu=30)  # the tag, a space and </s> leave room for 20 letters
     assert (len(mixed.dataset), mixed.too_long) == (20, 10)
     assert "10 en-zu pairs are over 23 tokens" in caplog.text
+
+
+def test_short_sentences_come_first_and_all_come_in_time():
+    mixed = mixture(zu=9000)
+    schedule = Schedule(make_settings({}), Budget(steps=200), Progress())
+    batches = islice(mixed.batches(seed=0, tokens=1000, admitted=schedule.admitted), 200)
+    longest = [mixed.lengths[batch].max() for batch in batches]
+    assert max(longest[:10]) < mixed.lengths.max() / 2
+    assert max(longest[150:]) == mixed.lengths.max()
