@@ -23,11 +23,11 @@ from hf_bantu.training.schedule import Budget
 logger = logging.getLogger(__name__)
 
 RECORD = "stage.json"
-# The part of --minutes that is kept for the final scores.
-SCORING_SHARE, SCORING_SECONDS = 0.05, 120
+# What --minutes keeps for the final scores: a share for each direction, within two limits.
+SCORING_SHARE, MOST_SCORING_SHARE, MOST_SCORING_SECONDS = 0.04, 0.2, 180
 
 
-def share_budget(plan: Plan, *, steps: int | None, minutes: float | None) -> dict[Train, Budget]:
+def share_budget(plan: Plan, *, steps: int | None, minutes: float | None, scored: int) -> dict[Train, Budget]:
     stages = plan.trainings
     total = sum(stage.share for stage in stages)
     if steps:
@@ -38,7 +38,8 @@ def share_budget(plan: Plan, *, steps: int | None, minutes: float | None) -> dic
         ]
         return {stage: Budget(steps=1 + ends[index + 1] - ends[index]) for index, stage in enumerate(stages)}
     if minutes:
-        seconds = 60 * minutes - min(60 * minutes * SCORING_SHARE, SCORING_SECONDS)
+        scoring = 60 * minutes * min(scored * SCORING_SHARE, MOST_SCORING_SHARE)
+        seconds = 60 * minutes - min(scoring, MOST_SCORING_SECONDS)
         return {stage: Budget(seconds=seconds * stage.share / total) for stage in stages}
     return dict.fromkeys(stages, Budget())
 

@@ -1,6 +1,8 @@
 """The processes, threads and device that train."""
 
+import ctypes
 import os
+import platform
 import sys
 from typing import Any, TypeVar
 
@@ -16,7 +18,16 @@ def join_processes(*, use_cpu: bool, threads: int | None) -> PartialState:
     PartialState._reset_state()
     state = PartialState(cpu=use_cpu or not torch.accelerator.is_available())
     torch.set_num_threads(threads or _default_threads())
+    _keep_freed_memory()
     return state
+
+
+def _keep_freed_memory() -> None:
+    """glibc returns large tensors to the system, so every step would fault the same pages in again."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_max = -1, -4  # from malloc.h
+        ctypes.CDLL(None).mallopt(trim_threshold, 2**30)
+        ctypes.CDLL(None).mallopt(mmap_max, 0)
 
 
 def _default_threads() -> int:

@@ -10,7 +10,7 @@ from hf_bantu.models.marian import open_model
 from hf_bantu.tokenization import Vocabulary
 from hf_bantu.translation.engine import fits, output_limit
 
-CPU_BATCH_SENTENCES = 32
+CPU_BATCH_SENTENCES = 64
 GPU_BATCH_SENTENCES = 128
 
 
