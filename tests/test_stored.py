@@ -25,4 +25,6 @@ def test_a_stored_model_translates_as_it_did_and_gets_a_card(folder, tmp_path):
 
 
 def test_the_current_format_is_stored():
-    assert {f"run-{FORMAT_VERSION}", f"export-{FORMAT_VERSION}"} <= {folder.name for folder in STORED.iterdir()}
+    assert {f"run-{FORMAT_VERSION}", f"export-{FORMAT_VERSION}"} <= {
+        folder.name for folder in STORED.iterdir()
+    }

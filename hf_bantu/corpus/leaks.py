@@ -37,25 +37,26 @@ def without_leaks(bitexts: list[Bitext], barred: set[int], removed: list[Removed
 
 def near_copies(train: list[Bitext], held_out: list[Bitext]) -> list[NearCopy]:
     """Training pairs with a side that is nearly a dev or test sentence."""
-    alike: dict[bytes, list[str]] = defaultdict(list)
-    for text in dict.fromkeys(text for b in held_out for side in b.sides().values() for text in side):
-        for end in _ends(bare(text)):
+    texts = {bare(text): text for b in held_out for side in b.sides().values() for text in side}
+    alike: dict[bytes, list[bytes]] = defaultdict(list)
+    for letters in texts:
+        for end in _ends(letters):
             if len(alike[end]) < _MAX_ALIKE:
-                alike[end].append(text)
+                alike[end].append(letters)
 
-    found = []
-    for bitext in train:
-        for pair in bitext.pairs:
-            for text in (pair.source, pair.target):
-                candidates = [other for end in _ends(bare(text)) for other in alike.get(end, ())]
-                if candidates and (
-                    best := process.extractOne(
-                        text, candidates, scorer=fuzz.ratio, processor=bare, score_cutoff=NEAR
-                    )
-                ):
-                    found.append(NearCopy(bitext.place, pair.line, text, best[0]))
-                    break
-    return found
+    def nearest(text: str) -> str | None:
+        letters = bare(text)
+        for candidates in filter(None, map(alike.get, _ends(letters))):
+            if best := process.extractOne(letters, candidates, scorer=fuzz.ratio, score_cutoff=NEAR):
+                return texts[best[0]]
+        return None
+
+    return [
+        NearCopy(bitext.place, pair.line, text, near)
+        for bitext in train
+        for pair in bitext.pairs
+        if (near := nearest(text := pair.source) or nearest(text := pair.target))
+    ]
 
 
 def _ends(letters: bytes) -> tuple[bytes, ...]:

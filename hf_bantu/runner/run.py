@@ -112,7 +112,9 @@ def _execute(proposal: Proposal, folder: Path, started: float) -> Json:
             corpus=proposal.corpus,
             pair=request.pair,
             settings=make_settings({**given.model_dump(), **kept}),
-            budgets=share_budget(proposal.plan, steps=request.steps, minutes=request.minutes, scored=len(proposal.routes)),
+            budgets=share_budget(
+                proposal.plan, steps=request.steps, minutes=request.minutes, scored=len(proposal.routes)
+            ),
             seed=request.seed,
             output=folder,
         )

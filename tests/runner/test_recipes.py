@@ -87,5 +87,7 @@ def test_a_malformed_plan_is_refused(make, message):
 @given(shares=st.lists(st.floats(0.01, 100), min_size=1, max_size=5), steps=st.integers(5, 10**6))
 def test_stages_share_exactly_the_steps_given(shares, steps):
     plan = Plan([Train(("en", "zu"), share=share) for share in shares])
-    given_steps = [budget.steps for budget in share_budget(plan, steps=steps, minutes=None, scored=1).values()]
+    given_steps = [
+        budget.steps for budget in share_budget(plan, steps=steps, minutes=None, scored=1).values()
+    ]
     assert sum(given_steps) == steps and min(given_steps) >= 1
