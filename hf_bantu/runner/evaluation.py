@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 SAMPLE_PAIRS = 500
+LIKELIHOOD_FIGURES = ("loss", "perplexity", "bits_per_character")
 
 
 def evaluate(
@@ -68,7 +69,7 @@ def score_direction(
         )
     scores = {
         **score(translations, rows["target"][:]),
-        **{name: measured.get(name) for name in ("loss", "perplexity", "bits_per_character")},
+        **{name: measured.get(name) for name in LIKELIHOOD_FIGURES},
         "off_target": identified.rate,
         "sentences": len(rows),
         "notes": notes,

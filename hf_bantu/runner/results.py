@@ -7,12 +7,10 @@ from hf_bantu.corpus import Corpus
 from hf_bantu.files import write_text
 from hf_bantu.languages import Direction
 from hf_bantu.manifest import FORMAT_VERSION, Json
-from hf_bantu.runner.evaluation import likelihood, sample, score_direction
+from hf_bantu.runner.evaluation import LIKELIHOOD_FIGURES, likelihood, sample, score_direction
 from hf_bantu.translation.loading import open_translator
 
 logger = logging.getLogger(__name__)
-
-FIGURES = ("loss", "perplexity", "bits_per_character")
 
 
 def measure_run(output: Path, manifest: Json, corpus: Corpus, stages: list[Json]) -> Json:
@@ -25,12 +23,12 @@ def measure_run(output: Path, manifest: Json, corpus: Corpus, stages: list[Json]
         for split in ("train", "dev") if name in trained else ("dev",):
             if len(rows := corpus.pairs(split, direction)):
                 measured = likelihood(translator, direction, sample(rows) if split == "train" else rows)
-                fit[split][name] = {figure: measured.get(figure) for figure in FIGURES}
+                fit[split][name] = {figure: measured.get(figure) for figure in LIKELIHOOD_FIGURES}
         if not len(rows := corpus.pairs("test", direction)):
             logger.warning("%s has no test pairs, so it has no scores. Give some with --test.", name)
             continue
         scores[name], translations = score_direction(translator, direction, rows)
-        fit["test"][name] = {figure: scores[name][figure] for figure in FIGURES}
+        fit["test"][name] = {figure: scores[name][figure] for figure in LIKELIHOOD_FIGURES}
         lines = "".join(f"{line}\n" for line in translations)
         write_text(output / "translations" / f"test.{name}.{direction.target}", lines)
     return {

@@ -3,12 +3,13 @@
 import ctypes
 import os
 import platform
-import sys
 from typing import Any, TypeVar
 
 import torch
 from accelerate import PartialState
 from accelerate.utils import broadcast_object_list
+
+from hf_bantu.cores import usable_cores
 
 T = TypeVar("T")
 
@@ -35,8 +36,7 @@ def _default_threads() -> int:
     # `accelerate launch` exports 1 whatever the machine has, so that value is nobody's choice.
     if exported.isdigit() and int(exported) > 1:
         return int(exported)
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    return max(1, cores // int(os.environ.get("LOCAL_WORLD_SIZE", 1)))
+    return max(1, usable_cores() // int(os.environ.get("LOCAL_WORLD_SIZE", 1)))
 
 
 def gpu_gigabytes(device: torch.device) -> float | None:

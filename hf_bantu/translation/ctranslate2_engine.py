@@ -1,13 +1,13 @@
 """Translate with CTranslate2, which needs neither torch nor transformers."""
 
 import os
-import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import ctranslate2
 
+from hf_bantu.cores import usable_cores
 from hf_bantu.errors import RunError
 from hf_bantu.files import read_json
 from hf_bantu.tokenization import Vocabulary
@@ -100,4 +100,4 @@ def _workers() -> int:
     chosen = os.environ.get("OMP_NUM_THREADS", "")
     if chosen.isdigit() and int(chosen):
         return int(chosen)
-    return min(MAX_WORKERS, len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1)
+    return min(MAX_WORKERS, usable_cores())
