@@ -2,8 +2,9 @@
 
     python benchmarks/choices.py DATA OUTPUT [--size small] [--steps 500] [CHANGE ...]
 
-A change is settings joined by commas, such as optim=adamw_torch_fused,learning_rate=0.002. One of decoding
-alone reuses the defaults' weights. Each run takes one thread, and finished ones are reused.
+A change is settings joined by commas, such as optim=adamw_torch_fused,learning_rate=0.002. It may include
+steps=N, to give a cheaper step equal time. One of decoding alone reuses the defaults' weights.
+Each run takes one thread, and finished ones are reused.
 """
 
 import argparse
@@ -23,12 +24,13 @@ DECODING = {"num_beams", "length_penalty"}
 FIGURES = {"bleu": "BLEU", "chrf": "chrF", "length_ratio": "Length ratio", "bits_per_character": "Bits"}
 
 
-def train(options: argparse.Namespace, change: str) -> dict[str, Any]:
+def train(options: argparse.Namespace, change: str, settings: dict[str, str]) -> dict[str, Any]:
     folder = options.output / (change or "defaults")
     command = [sys.executable, "-m", "hf_bantu", "train", options.recipe, "--output", folder]
     command += ["--data", options.data, "--test", options.data / "dev"]
-    command += ["--size", options.size, "--steps", options.steps]
-    command += ["--set", "threads=1", "disable_tqdm=true", *filter(None, change.split(","))]
+    command += ["--size", options.size, "--steps", settings.get("steps", options.steps)]
+    command += ["--set", "threads=1", "disable_tqdm=true"]
+    command += [f"{name}={value}" for name, value in settings.items() if name != "steps"]
     subprocess.run(list(map(str, command)), check=True, stdout=subprocess.DEVNULL)
     results = json.loads((folder / "results.json").read_text())
     return {**results["scores"]["en-zu"], "seconds": results["training"]["seconds"]}
@@ -45,7 +47,8 @@ def decode(options: argparse.Namespace, settings: dict[str, str]) -> dict[str, A
 
 def measure(options: argparse.Namespace, change: str) -> list[Any]:
     settings = dict(each.split("=") for each in change.split(",") if each)
-    scores = decode(options, settings) if settings and set(settings) <= DECODING else train(options, change)
+    is_decoding = settings and set(settings) <= DECODING
+    scores = decode(options, settings) if is_decoding else train(options, change, settings)
     return [change or "defaults", *(scores[name] for name in FIGURES), scores.get("seconds")]
 
 

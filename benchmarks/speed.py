@@ -1,6 +1,7 @@
 """Training speed at the thesis size: ours, an ordinary Seq2SeqTrainer script, JoeyNMT, and the limit.
 
 Speed is source and target tokens a second, without padding. Uses a GPU where there is one.
+A machine's speed drifts, so the systems take turns for several rounds and are compared within each.
 """
 
 import argparse
@@ -11,6 +12,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 import torch
@@ -28,9 +30,12 @@ from transformers import (
 
 from hf_bantu.corpus import DataOptions, prepare
 from hf_bantu.languages import Direction
+from hf_bantu.training.machine import precision
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
-LIKE_FOR_LIKE = ("optim=adamw_torch_fused", "dropout=0.1")
+ORDINARY, LIMIT = "Ordinary Seq2SeqTrainer script", "The fp32 matrix-multiply limit"
+DROPOUT = 0.1
+LIKE_FOR_LIKE = ("optim=adamw_torch_fused", f"dropout={DROPOUT}")
 FULL_PRECISION = ("bf16=false", "fp16=false")
 
 
@@ -68,7 +73,7 @@ def run_ordinary(data: Path, run: Path, shares: dict[str, float], steps: int) ->
         sources = [f"<2{direction.target}> {text}" for text in rows["source"]]
         parts.append(type(rows).from_dict(tokenizer(sources, text_target=rows["target"][:])))
     mixture = interleave_datasets(parts, list(shares.values()), seed=1).select(range(32 * steps))
-    model = AutoModelForSeq2SeqLM.from_config(AutoConfig.from_pretrained(run))
+    model = AutoModelForSeq2SeqLM.from_config(AutoConfig.from_pretrained(run, dropout=DROPOUT))
     arguments = Seq2SeqTrainingArguments(
         str(run / "ordinary"),
         per_device_train_batch_size=32,
@@ -96,7 +101,7 @@ def run_joey(python: Path, data: Path, vocabulary: int) -> float:
         "thesis",
         "--speed-only",
     ]
-    command += ["--minutes", 0.7, "--dropout", 0.1, "--vocabulary", vocabulary] + ["--gpu"] * (
+    command += ["--minutes", 0.7, "--dropout", DROPOUT, "--vocabulary", vocabulary] + ["--gpu"] * (
         DEVICE == "cuda"
     )
     result = json.loads(subprocess.run(list(map(str, command)), capture_output=True, check=True).stdout)
@@ -122,42 +127,55 @@ def operations_a_token(config: Any, source_share: float) -> float:
     return 6 * (source_share * source + (1 - source_share) * target)
 
 
+def measure_round(options: argparse.Namespace, work: Path) -> dict[str, float]:
+    """Each system's tokens a second."""
+    variants = {"like for like in fp32": (*LIKE_FOR_LIKE, *FULL_PRECISION)}
+    if half := precision(torch.device(DEVICE)):
+        variants[f"like for like in {half}"] = LIKE_FOR_LIKE
+    variants["defaults"] = ()
+    speeds = {}
+    for name, settings in variants.items():
+        run = work / name
+        results, memory = run_ours(options.data, options.steps, run, *settings)
+        print(f"{name}: peak memory {memory:.2f} GiB, on {results['machine']}")
+        speeds[f"hf_bantu, {name}"] = results["training"]["tokens"] / results["training"]["seconds"]
+    shares, config = results["stages"][0]["sampling"], AutoConfig.from_pretrained(run)
+    speeds[ORDINARY], source_share = run_ordinary(options.data, run, shares, options.steps)
+    if options.joey:
+        speeds["JoeyNMT"] = run_joey(options.joey, options.data, config.vocab_size)
+    speeds[LIMIT] = fp32_operations_a_second() / operations_a_token(config, source_share)
+    return speeds
+
+
+def spread(values: list[float], form: str) -> str:
+    return f"{median(values):{form}} ({min(values):{form}} to {max(values):{form}})"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="a corpus with en-zu, en-xh and xh-zu")
     parser.add_argument(
         "--joey", type=Path, help="the Python of an environment with joeynmt-requirements.txt"
     )
-    parser.add_argument("--steps", type=int, default=20 if DEVICE == "cpu" else 400)
+    parser.add_argument("--steps", type=int, default=40 if DEVICE == "cpu" else 400)
+    parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as work:
-        run = Path(work) / "alike"
-        alike, memory = run_ours(options.data, options.steps, run, *LIKE_FOR_LIKE)
-        ordinary, source_share = run_ordinary(
-            options.data, run, alike["stages"][0]["sampling"], options.steps
-        )
-        config = AutoConfig.from_pretrained(run)
-        limit = fp32_operations_a_second() / operations_a_token(config, source_share)
-        fp32, _ = run_ours(options.data, options.steps, Path(work) / "fp32", *LIKE_FOR_LIKE, *FULL_PRECISION)
-        defaults, _ = run_ours(options.data, options.steps, Path(work) / "defaults")
-    speeds = {"Ordinary Seq2SeqTrainer script": ordinary}
-    if options.joey:
-        speeds["JoeyNMT"] = run_joey(options.joey, options.data, config.vocab_size)
-    for name, results in {
-        "like for like": alike,
-        "like for like in fp32": fp32,
-        "defaults": defaults,
-    }.items():
-        speeds[f"hf_bantu, {name}"] = results["training"]["tokens"] / results["training"]["seconds"]
-    speeds["The fp32 matrix-multiply limit"] = limit
+    rounds = []
+    for _ in range(options.rounds):
+        with tempfile.TemporaryDirectory() as work:
+            rounds.append(measure_round(options, Path(work)))
     rows = [
-        [name, round(speed), f"{speed / ordinary:.2f}", f"{speed / limit:.0%}"]
-        for name, speed in speeds.items()
+        [
+            name,
+            round(median(speeds[name] for speeds in rounds)),
+            spread([speeds[name] / speeds[ORDINARY] for speeds in rounds], ".2f"),
+            spread([speeds[name] / speeds[LIMIT] for speeds in rounds], ".0%"),
+        ]
+        for name in rounds[0]
     ]
     print(
         tabulate(rows, ["System", "Tokens a second", "Times ordinary", "Of the limit"], "github", intfmt=",")
     )
-    print(f"\nOn {alike['machine']}; peak memory like for like {memory:.2f} GB.")
 
 
 if __name__ == "__main__":
