@@ -39,6 +39,7 @@ class FollowSchedule(TrainerCallback):
         control.should_evaluate = self.schedule.is_evaluation_due()
 
     def on_evaluate(self, args: Any, state: TrainerState, control: TrainerControl, **_: Any) -> None:
+        self.progress.evaluation_seconds = agreed(time.perf_counter() - self.step_started)
         if self.schedule.is_over():
             # No checkpoint of the last step: Trainer would resume from it with one step more.
             control.should_training_stop, control.should_save = True, False

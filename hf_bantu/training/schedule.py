@@ -9,6 +9,7 @@ from hf_bantu.settings import Settings
 EVALUATIONS_IN_BUDGET = 8
 FEWEST_STEPS_BETWEEN_EVALUATIONS = 20
 MOST_STEPS_BETWEEN_EVALUATIONS = 1000
+TRAINING_TO_EVALUATING = 30  # the least ratio of their times, when the budget is time
 PLATEAU_FACTOR = 0.6
 FRESH_PASSES = 4  # after these, the text begins to be learnt by heart
 # Training starts on this share of the text, and has it all by either limit or after the fresh passes.
@@ -33,6 +34,7 @@ class Progress:
     set_up: float = 0.0  # the part of that before the first step
     evaluated_step: int = 0
     evaluated_passes: float = 0.0
+    evaluation_seconds: float = 0.0  # what the last one took
     best_step: int | None = None
     best_score: float | None = None
     evaluations_since_best: int = 0
@@ -115,6 +117,10 @@ class Schedule:
             return since >= self.settings.eval_steps
         if since < FEWEST_STEPS_BETWEEN_EVALUATIONS:
             return False
+        if self.budget.seconds and progress.curve:
+            trained = progress.seconds - progress.curve[-1]["seconds"]
+            if trained < TRAINING_TO_EVALUATING * progress.evaluation_seconds:
+                return False
         if spent is not None:
             return spent * EVALUATIONS_IN_BUDGET >= len(progress.curve) + 1
         return progress.passes - progress.evaluated_passes >= 1 or since >= MOST_STEPS_BETWEEN_EVALUATIONS

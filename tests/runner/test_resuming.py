@@ -99,6 +99,22 @@ def test_resuming_says_so_and_ignores_a_half_written_checkpoint(
     assert_same_run(interrupted, unbroken)
 
 
+def test_a_checkpoint_with_only_the_first_formats_fields_resumes(made_up_corpus, interrupted, unbroken):
+    first_fields = {"steps", "tokens", "passes", "seconds", "elapsed", "set_up", "plateaus", "curve"}
+    first_fields |= {
+        "evaluated_step",
+        "evaluated_passes",
+        "best_step",
+        "best_score",
+        "evaluations_since_best",
+    }
+    [path] = interrupted.glob("checkpoints/stage-1/checkpoint-*/progress.json")
+    progress = json.loads(path.read_text())
+    path.write_text(json.dumps({name: progress[name] for name in first_fields}))
+    train(made_up_corpus, interrupted)
+    assert_same_run(interrupted, unbroken)
+
+
 def test_resuming_keeps_the_patience_already_spent(made_up_corpus, tmp_path, monkeypatch):
     settings = {"steps": None, "learning_rate": 1e-12, "eval_steps": 2, "save_steps": 1}  # dev never improves
     options = made_up.options(made_up_corpus, tmp_path, early_stopping_patience=3, **settings)

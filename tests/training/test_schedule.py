@@ -1,7 +1,11 @@
+from unittest.mock import Mock, patch
+
 import pytest
 import torch
+from transformers import TrainerControl, TrainerState
 
 from hf_bantu.settings import Settings
+from hf_bantu.training.callbacks import FollowSchedule
 from hf_bantu.training.muon import orthogonalise
 from hf_bantu.training.schedule import Budget, Progress, Schedule
 
@@ -18,6 +22,29 @@ def test_under_minutes_the_rate_follows_the_clock():
     assert not schedule.is_over()
     progress.elapsed = 60
     assert schedule.is_over() and schedule.is_evaluation_due()
+
+
+def evaluated_steps(budget, cost, **settings):
+    """Run the callback on a clock where a step takes a second, and an evaluation `cost`."""
+    schedule, control, clock = Schedule(Settings(**settings), budget, Progress()), TrainerControl(), Mock()
+    follower, clock.return_value = FollowSchedule(schedule), 0
+    with patch("hf_bantu.training.callbacks.time", perf_counter=clock):
+        follower.on_train_begin()
+        while not control.should_training_stop:
+            clock.return_value += 1
+            follower.on_step_end(None, TrainerState(global_step=schedule.progress.steps + 1), control)
+            if control.should_evaluate:
+                clock.return_value += cost
+                schedule.progress.record(0, {})
+                follower.on_evaluate(None, None, control)
+    return [point["step"] for point in schedule.progress.curve]
+
+
+def test_slow_evaluations_are_spaced_out_under_minutes_alone():
+    assert len(evaluated_steps(Budget(seconds=800), cost=1)) == 8
+    assert evaluated_steps(Budget(seconds=800), cost=10) == [100, 400, 700, 770]
+    assert evaluated_steps(Budget(steps=800), cost=10) == list(range(100, 801, 100))
+    assert evaluated_steps(Budget(seconds=800), cost=10, eval_steps=50)[:3] == [50, 100, 150]
 
 
 def test_patience_counts_evaluations_since_the_best():
