@@ -127,7 +127,7 @@ def operations_a_token(config: Any, source_share: float) -> float:
     return 6 * (source_share * source + (1 - source_share) * target)
 
 
-def measure_round(options: argparse.Namespace, work: Path) -> dict[str, float]:
+def measure_round(options: argparse.Namespace, work: Path, *, is_first: bool) -> dict[str, float]:
     """Each system's tokens a second."""
     variants = {"like for like in fp32": (*LIKE_FOR_LIKE, *FULL_PRECISION)}
     if half := precision(torch.device(DEVICE)):
@@ -137,7 +137,8 @@ def measure_round(options: argparse.Namespace, work: Path) -> dict[str, float]:
     for name, settings in variants.items():
         run = work / name
         results, memory = run_ours(options.data, options.steps, run, *settings)
-        print(f"{name}: peak memory {memory:.2f} GiB, on {results['machine']}")
+        if is_first:  # later, a child's peak would count what this process used for the ordinary script
+            print(f"{name}: peak memory {memory:.2f} GiB, on {results['machine']}")
         speeds[f"hf_bantu, {name}"] = results["training"]["tokens"] / results["training"]["seconds"]
     shares, config = results["stages"][0]["sampling"], AutoConfig.from_pretrained(run)
     speeds[ORDINARY], source_share = run_ordinary(options.data, run, shares, options.steps)
@@ -163,7 +164,7 @@ def main() -> None:
     rounds = []
     for _ in range(options.rounds):
         with tempfile.TemporaryDirectory() as work:
-            rounds.append(measure_round(options, Path(work)))
+            rounds.append(measure_round(options, Path(work), is_first=not rounds))
     rows = [
         [
             name,
