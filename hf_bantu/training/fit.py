@@ -1,6 +1,7 @@
 """Train one stage, from its last checkpoint if it has one, and leave the best weights in the model."""
 
 import logging
+from contextlib import closing
 from pathlib import Path
 
 from torch import nn
@@ -11,6 +12,7 @@ from hf_bantu.errors import SettingsError
 from hf_bantu.settings import Settings, TrainerSettings
 from hf_bantu.training.callbacks import FollowSchedule, ShowProgress
 from hf_bantu.training.checkpoints import STAGING, list_checkpoints, read_checkpoint
+from hf_bantu.training.lanes import Lanes
 from hf_bantu.training.learner import Learner
 from hf_bantu.training.mixture import Mixture
 from hf_bantu.training.muon import Muon
@@ -48,6 +50,7 @@ def fit(
     model = learner.model.to(arguments.device)
     trainer = MixtureTrainer(
         learner=learner,
+        lanes=Lanes(),
         args=arguments,
         optimizers=(_muon(model, settings) if settings.optim == "muon" else None, None),
         callbacks=[FollowSchedule(schedule)],
@@ -63,7 +66,7 @@ def fit(
             tracker.logging_dir = str(log_folder)
     shown = ShowProgress(schedule, quiet=settings.disable_tqdm or arguments.process_index > 0)
     trainer.add_callback(shown)
-    with shown.bar:
+    with shown.bar, closing(trainer.lanes):
         trainer.train(resume_from_checkpoint=str(checkpoint) if checkpoint else None)
     model.load_state_dict(trainer.best, strict=False)  # tied weights are held once
     return progress

@@ -14,6 +14,11 @@ class Learner(Protocol):
     model: Any  # a PreTrainedModel
     positions: int  # the most tokens on either side
 
+    @property
+    def runs_in_lanes(self) -> bool:
+        """Whether `predict` is the same on two threads at once: it draws only through our own dropout."""
+        ...
+
     def encode_sources(self, texts: Sequence[str], direction: Direction) -> list[list[int]]: ...
 
     def encode_targets(self, texts: Sequence[str], direction: Direction) -> list[list[int]]: ...

@@ -1,17 +1,22 @@
 """Dropout and the loss, as torch defines them but cheaper."""
 
+from contextvars import ContextVar
 from typing import Any
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
+# A lane's own generator. From a shared one, which lane drew what would depend on timing.
+lane_generator: ContextVar[torch.Generator | None] = ContextVar("lane_generator", default=None)
+
 
 def dropout(states: Tensor, rate: float) -> Tensor:
     if rate == 0 or not states.is_cpu:
         return functional.dropout(states, rate) if rate else states
     # The CPU's generator is serial and slow, so each 64-bit draw decides four elements.
-    draws = torch.empty(states.numel() // 4 + 1, dtype=torch.int64).random_(-(2**63), None)
+    draws = torch.empty(states.numel() // 4 + 1, dtype=torch.int64)
+    draws.random_(-(2**63), None, generator=lane_generator.get())
     noise = draws.view(torch.int16)[: states.numel()].view(states.shape).float()
     return states * noise.ge_(rate * 2**16 - 2**15).div_(1 - rate)
 

@@ -9,16 +9,18 @@ from typing import Any
 
 import numpy as np
 import torch
+from accelerate.utils import AutocastKwargs
 from accelerate.utils.memory import should_reduce_batch_size as is_out_of_memory
 from transformers import Seq2SeqTrainer
 
 from hf_bantu.errors import RunError
 from hf_bantu.files import writing
 from hf_bantu.training.checkpoints import Weights, commit_checkpoint
+from hf_bantu.training.lanes import LANES, Lanes
 from hf_bantu.training.learner import Learner, Sentences
 from hf_bantu.training.machine import agreed
 from hf_bantu.training.mixture import Mixture
-from hf_bantu.training.operations import smoothed_loss
+from hf_bantu.training.operations import lane_generator, smoothed_loss
 from hf_bantu.training.schedule import Schedule
 
 logger = logging.getLogger(__name__)
@@ -36,6 +38,7 @@ class MixtureTrainer(Seq2SeqTrainer):
         self,
         *,
         learner: Learner,
+        lanes: Lanes,
         mixture: Mixture,
         schedule: Schedule,
         score_dev: ScoreDev,
@@ -45,7 +48,7 @@ class MixtureTrainer(Seq2SeqTrainer):
     ) -> None:
         super().__init__(model=learner.model, train_dataset=mixture.dataset, **trainer)
         self.mixture, self.schedule, self.score_dev = mixture, schedule, score_dev
-        self.learner, self.best, self.folder = learner, best, folder
+        self.learner, self.lanes, self.best, self.folder = learner, lanes, best, folder
         self.settings, self.progress = schedule.settings, schedule.progress
         self.pieces = self.settings.gradient_accumulation_steps
 
@@ -106,19 +109,29 @@ class MixtureTrainer(Seq2SeqTrainer):
 
     def _backward(self, sources: Sentences, targets: Sentences, tokens: int) -> torch.Tensor:
         # Seeded by the step, so that resuming needs no stored random state.
-        seeds = np.random.SeedSequence([self.args.seed, self.progress.steps, self.args.process_index])
-        torch.manual_seed(int(seeds.generate_state(1)[0]))
-        total = torch.zeros((), device=self.args.device)
-        for piece in range(min(self.pieces, len(sources))):
-            with self.accelerator.autocast():
-                logits, expected = self.learner.predict(
-                    sources[piece :: self.pieces], targets[piece :: self.pieces], self.schedule.dropout()
-                )
+        sequence = np.random.SeedSequence([self.args.seed, self.progress.steps, self.args.process_index])
+        seeds = sequence.generate_state(LANES).tolist()
+        torch.manual_seed(seeds[0])
+
+        def learn(rows: slice, autocast: AutocastKwargs | None = None) -> torch.Tensor:
+            with self.accelerator.autocast(autocast):
+                logits, expected = self.learner.predict(sources[rows], targets[rows], self.schedule.dropout())
             # Divided by the whole batch's tokens, so that the pieces and the processes add up to one mean.
-            loss = smoothed_loss(logits, expected, self.settings.label_smoothing_factor)
-            self.accelerator.backward(loss / tokens)
-            total += loss.detach() / tokens
-        return total
+            loss = smoothed_loss(logits, expected, self.settings.label_smoothing_factor) / tokens
+            self.accelerator.backward(loss)
+            return loss.detach()
+
+        def learn_in_lane(lane: int) -> torch.Tensor:
+            lane_generator.set(torch.Generator().manual_seed(seeds[lane]))
+            # Cached bf16 weights would join the lanes' graphs.
+            return learn(slice(lane, None, LANES), AutocastKwargs(cache_enabled=False))
+
+        is_one_piece = self.pieces == 1 and len(sources) >= LANES
+        if is_one_piece and self.learner.runs_in_lanes and self.lanes.suit(self.args.device):
+            losses = self.lanes.run(learn_in_lane)
+        else:
+            losses = [learn(slice(row, None, self.pieces)) for row in range(min(self.pieces, len(sources)))]
+        return sum(losses, torch.zeros((), device=self.args.device))
 
     def _sum_across_processes(self, loss: torch.Tensor) -> torch.Tensor:
         weights = [weight for weight in self.model.parameters() if weight.requires_grad]

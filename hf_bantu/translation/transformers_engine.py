@@ -48,6 +48,10 @@ class TransformersEngine(Engine):
     def generation_options(self, direction: Direction) -> dict[str, Any]:
         return {"min_new_tokens": 1}
 
+    @property
+    def runs_in_lanes(self) -> bool:
+        return False
+
     def predict(self, sources: Sentences, targets: Sentences, dropout: float = 0.0) -> tuple[Tensor, Tensor]:
         """Through the model's own forward pass, with whatever dropout its layers have."""
         labels = self.padded(targets, IGNORED)

@@ -1,4 +1,5 @@
 import json
+import threading
 import time
 
 import pytest
@@ -9,6 +10,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import hf_bantu
 from hf_bantu.errors import RunError
 from hf_bantu.models.marian import engine
+from hf_bantu.training.lanes import Lanes
 from tests import made_up
 
 # Plain SGD without clipping, so that a gradient of another size shows in the weights.
@@ -26,7 +28,39 @@ def test_accumulation_gives_the_update_of_one_large_batch(made_up_corpus, tmp_pa
     torch.testing.assert_close(whole, pieces)
 
 
-def test_running_out_of_memory_splits_the_batch_and_keeps_the_update(made_up_corpus, tmp_path, monkeypatch):
+def test_two_lanes_give_the_update_of_one(made_up_corpus, tmp_path, monkeypatch):
+    whole, predict, lanes = weights_after(made_up_corpus, tmp_path / "a"), engine.predict, set()
+
+    def watched(model, *rest):
+        if model.training:
+            lanes.add((threading.get_ident(), torch.get_num_threads()))
+        return predict(model, *rest)
+
+    monkeypatch.setattr(engine, "predict", watched)
+    torch.testing.assert_close(whole, weights_after(made_up_corpus, tmp_path / "b", threads=2))
+    assert [threads for _, threads in lanes] == [1, 1]
+    assert torch.get_num_threads() == 2
+
+
+@pytest.mark.parametrize("settings", [{}, {"bf16": True}, {"attention_dropout": 0.2}])
+def test_the_weights_do_not_depend_on_which_lane_is_first(made_up_corpus, tmp_path, monkeypatch, settings):
+    run, weights = Lanes.run, []
+    for late in (0, 1):
+
+        def delayed(lanes, work, late=late):
+            return run(lanes, lambda lane: time.sleep(0.05 * (lane == late)) or work(lane))
+
+        monkeypatch.setattr(Lanes, "run", delayed)
+        weights.append(
+            weights_after(made_up_corpus, tmp_path / str(late), threads=2, dropout=0.3, **settings)
+        )
+    torch.testing.assert_close(*weights, atol=0, rtol=0)
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_running_out_of_memory_splits_the_batch_and_keeps_the_update(
+    made_up_corpus, tmp_path, monkeypatch, threads
+):
     whole, predict, room = weights_after(made_up_corpus, tmp_path / "a"), engine.predict, 10
 
     def cramped(model, sources, *rest):
@@ -35,10 +69,10 @@ def test_running_out_of_memory_splits_the_batch_and_keeps_the_update(made_up_cor
         return predict(model, sources, *rest)
 
     monkeypatch.setattr(engine, "predict", cramped)
-    torch.testing.assert_close(whole, weights_after(made_up_corpus, tmp_path / "b"))
+    torch.testing.assert_close(whole, weights_after(made_up_corpus, tmp_path / "b", threads=threads))
     room = 0
     with pytest.raises(RunError, match="does not fit in memory"):
-        weights_after(made_up_corpus, tmp_path / "c")
+        weights_after(made_up_corpus, tmp_path / "c", threads=threads)
 
 
 def test_without_a_budget_training_stops_by_dev_and_keeps_the_best_weights(made_up_corpus, tmp_path):

@@ -15,6 +15,10 @@ from hf_bantu.translation.transformers_engine import TaggedEngine
 
 
 class MarianEngine(TaggedEngine):
+    @property
+    def runs_in_lanes(self) -> bool:
+        return not self.model.config.attention_dropout
+
     def predict(self, sources: Sentences, targets: Sentences, dropout: float = 0.0) -> tuple[Tensor, Tensor]:
         if self.model.training:
             self.model.config.dropout = dropout  # so that the saved model says what it last trained with

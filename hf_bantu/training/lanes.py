@@ -1,0 +1,36 @@
+"""Run the two halves of a batch side by side, each on half of the CPU's threads.
+
+Threads that share one operation wait for each other at its end, and idle while Python starts the next.
+"""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+
+import torch
+from torch import Tensor
+
+# The halves' gradients are added as they arrive. With a third, that order would change the rounding.
+LANES = 2
+
+
+class Lanes:
+    def __init__(self) -> None:
+        self.threads = torch.get_num_threads()
+        self.pool = ThreadPoolExecutor(LANES, initializer=self._take_threads)
+
+    def _take_threads(self) -> None:
+        torch.get_num_threads()  # torch sets a thread up on first use, which would undo the next line
+        torch.set_num_threads(self.threads // LANES)
+
+    def suit(self, device: torch.device) -> bool:
+        return device.type == "cpu" and self.threads % LANES == 0
+
+    def run(self, work: Callable[[int], Tensor]) -> list[Tensor]:
+        """Each lane's result. An error is raised only once both have stopped."""
+        running = [self.pool.submit(work, lane) for lane in range(LANES)]
+        wait(running)
+        return [each.result() for each in running]
+
+    def close(self) -> None:
+        self.pool.shutdown()
+        torch.set_num_threads(self.threads)  # or threads started later would take a lane's share
