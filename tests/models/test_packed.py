@@ -45,15 +45,6 @@ def test_loss_and_gradients_are_those_of_the_plain_model(model, pairs):
     torch.testing.assert_close(*gradients, atol=1e-4, rtol=1e-4)
 
 
-def test_beam_search_finds_what_it_does_without_a_cache(model):
-    engine = MarianEngine(model.eval(), VOCABULARY)
-    engine.set_decoding(beams=4, length_penalty=1.0)
-    inputs = engine.inputs([[5, 9, 200, 17, 0], [80, 3, 0], [41, 0]])
-    ours = model.generate(**inputs, **engine.generation_options(Direction.parse("en-zu")), use_cache=True)
-    assert torch.equal(ours, model.generate(**inputs, min_new_tokens=1, use_cache=False))
-    assert not torch.equal(ours, model.generate(**inputs, min_new_tokens=1, num_beams=1))
-
-
 def test_bf16_gives_the_plain_loss_and_gradients_within_its_rounding():
     torch.manual_seed(0)
     model = new_model(VOCABULARY, **Architecture(d_model=32, init_std=0.1).model_dump(), dropout=0.0).train()

@@ -1,14 +1,14 @@
 """A Marian model with its vocabulary."""
 
 from pathlib import Path
-from typing import Any
 
-from torch import LongTensor, Tensor
-from transformers import DynamicCache, EncoderDecoderCache
+import torch
+from torch import Tensor
 
 from hf_bantu.languages import Direction
 from hf_bantu.models.marian.model import open_model
 from hf_bantu.models.marian.packed import predict
+from hf_bantu.models.marian.search import can_follow, search
 from hf_bantu.tokenization import Vocabulary
 from hf_bantu.training.learner import Sentences
 from hf_bantu.translation.transformers_engine import TaggedEngine
@@ -24,15 +24,13 @@ class MarianEngine(TaggedEngine):
             self.model.config.dropout = dropout  # so that the saved model says what it last trained with
         return predict(self.model, sources, targets, dropout)
 
-    def generation_options(self, direction: Direction) -> dict[str, Any]:
-        cache = _BeamCache(DynamicCache(), DynamicCache())
-        return {**super().generation_options(direction), "cache": cache}
-
-
-class _BeamCache(EncoderDecoderCache):
-    def reorder_cache(self, beam_idx: LongTensor) -> None:
-        """The beams of a sentence have the same source, so its keys and values need not be moved."""
-        self.self_attention_cache.reorder_cache(beam_idx)
+    @torch.inference_mode()
+    def _generate(self, sources: Sentences, direction: Direction, beams: int | None) -> list[str]:
+        config = self.model.generation_config
+        if not can_follow(config):
+            return super()._generate(sources, direction, beams)
+        limits = [self.output_limit(len(source)) for source in sources]
+        return self.decode(search(self.model.eval(), sources, limits, beams or config.num_beams or 1))
 
 
 def open_engine(folder: Path) -> MarianEngine:

@@ -55,33 +55,36 @@ def predict(
     model: MarianMTModel, sources: Sentences, targets: Sentences, rate: float = 0.0
 ) -> tuple[Tensor, Tensor]:
     """The logits [target tokens, vocabulary], and the ids that they should predict. `rate` is dropout's."""
-    encoder, decoder = model.model.encoder, model.model.decoder
     source, target = Packed(sources, model.device), Packed(targets, model.device)
-
-    memory = dropout(_embed(encoder, source.ids, source), rate)
-    for layer in encoder.layers:
-        attended = _attend(layer.self_attn, memory, source, memory, source)
-        memory = layer.self_attn_layer_norm(memory + dropout(attended, rate))
-        memory = layer.final_layer_norm(memory + dropout(_feed_forward(layer, memory), rate))
-
+    memory, decoder = encode(model, source, rate), model.model.decoder
     previous_ids = target.ids.roll(1).masked_fill(target.positions == 0, model.config.decoder_start_token_id)
-    states = dropout(_embed(decoder, previous_ids, target), rate)
+    states = dropout(embed(decoder, previous_ids, target.positions), rate)
     for layer in decoder.layers:
         attended = _attend(layer.self_attn, states, target, states, target)
         states = layer.self_attn_layer_norm(states + dropout(attended, rate))
         attended = _attend(layer.encoder_attn, states, target, memory, source)
         states = layer.encoder_attn_layer_norm(states + dropout(attended, rate))
-        states = layer.final_layer_norm(states + dropout(_feed_forward(layer, states), rate))
+        states = layer.final_layer_norm(states + dropout(feed_forward(layer, states), rate))
+    return logits_of(model, states)[target.real], target.ids[target.real]
 
+
+def encode(model: MarianMTModel, source: Packed, rate: float = 0.0) -> Tensor:
+    memory = dropout(embed(model.model.encoder, source.ids, source.positions), rate)
+    for layer in model.model.encoder.layers:
+        attended = _attend(layer.self_attn, memory, source, memory, source)
+        memory = layer.self_attn_layer_norm(memory + dropout(attended, rate))
+        memory = layer.final_layer_norm(memory + dropout(feed_forward(layer, memory), rate))
+    return memory
+
+
+def embed(stack: Any, ids: Tensor, positions: Tensor | int) -> Tensor:
+    return stack.embed_tokens(ids) * stack.embed_scale + stack.embed_positions.weight[positions]
+
+
+def logits_of(model: MarianMTModel, states: Tensor) -> Tensor:
     if hasattr(model, "token_rows"):  # under LoRA, a hook on the layer adds the rows that train
-        logits = model.lm_head(states) + model.final_logits_bias[0]
-    else:
-        logits = functional.linear(states, model.lm_head.weight, model.final_logits_bias[0])
-    return logits[target.real], target.ids[target.real]
-
-
-def _embed(stack: Any, ids: Tensor, layout: Packed) -> Tensor:
-    return stack.embed_tokens(ids) * stack.embed_scale + stack.embed_positions.weight[layout.positions]
+        return model.lm_head(states) + model.final_logits_bias[0]
+    return functional.linear(states, model.lm_head.weight, model.final_logits_bias[0])
 
 
 def _attend(attention: Any, states: Tensor, layout: Packed, memory: Tensor, memory_layout: Packed) -> Tensor:
@@ -110,6 +113,6 @@ def _side_by_side(states: Tensor, layers: Sequence[Any]) -> Tensor:
     return functional.linear(states, weight, bias)
 
 
-def _feed_forward(layer: Any, states: Tensor) -> Tensor:
+def feed_forward(layer: Any, states: Tensor) -> Tensor:
     hidden = layer.activation_fn(layer.fc1(states))
     return layer.fc2(dropout(hidden, layer.activation_dropout if layer.training else 0.0))

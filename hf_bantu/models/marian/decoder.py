@@ -1,0 +1,70 @@
+"""Marian's decoder, one token at a time, for the beams of some sentences.
+
+A sentence's beams attend to the same source, and to one shared list of all that any of them has written.
+Each beam's mask picks out its own past, so choosing beams moves no keys or values.
+"""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+from transformers import MarianMTModel
+
+from hf_bantu.models.marian.packed import Packed, embed, encode, feed_forward, logits_of
+from hf_bantu.training.learner import Sentences
+
+Memory = list[Tensor]
+"""Keys and values, each [sentences, heads, tokens, width / heads]."""
+
+
+class Decoder:
+    def __init__(self, model: MarianMTModel, sources: Sentences, beams: int) -> None:
+        self.model, self.layers, self.position = model, model.model.decoder.layers, 0
+        source = Packed(sources, model.device)
+        memory = encode(model, source)
+        self.source = [
+            [part.contiguous() for part in source.spread(memory, each.num_heads, each.k_proj, each.v_proj)]
+            for each in (layer.encoder_attn for layer in self.layers)
+        ]
+        self.source_mask = source.key_mask
+        self.written = [[part[:, :, :0] for part in parts] for parts in self.source]
+        self.itself = torch.eye(beams, dtype=torch.bool, device=model.device)
+        self.past = self.itself.new_zeros(len(sources), beams, 0)
+
+    def read(self, ids: Tensor) -> Tensor:
+        """Each beam's last token [sentences, beams] -> the logits of its next."""
+        self.past = torch.cat([self.past, self.itself.expand(len(ids), -1, -1)], 2)
+        states = embed(self.model.model.decoder, ids, self.position)
+        for layer, written, source in zip(self.layers, self.written, self.source, strict=True):
+            own = layer.self_attn
+            for index, projection in enumerate((own.k_proj, own.v_proj)):
+                written[index] = torch.cat([written[index], _by_head(own, projection(states))], 2)
+            states = layer.self_attn_layer_norm(states + _attend(own, states, written, self.past[:, None]))
+            attended = _attend(layer.encoder_attn, states, source, self.source_mask)
+            states = layer.encoder_attn_layer_norm(states + attended)
+            states = layer.final_layer_norm(states + feed_forward(layer, states))
+        self.position += 1
+        return logits_of(self.model, states)
+
+    def continue_from(self, parents: Tensor) -> None:
+        """Each beam takes over the past of one of its sentence's beams."""
+        self.past = self.past.take_along_dim(parents[..., None], 1)
+
+    def keep(self, sentences: Tensor) -> None:
+        self.past, self.source_mask = self.past[sentences], self.source_mask[sentences]
+        for parts in (*self.written, *self.source):
+            parts[:] = [part.index_select(0, sentences) for part in parts]
+
+
+def _by_head(attention: Any, projected: Tensor) -> Tensor:
+    if projected.is_cpu:  # as in training, attention runs in fp32 there
+        projected = projected.float()
+    return projected.unflatten(2, (attention.num_heads, -1)).transpose(1, 2)
+
+
+def _attend(attention: Any, states: Tensor, memory: Memory, mask: Tensor) -> Tensor:
+    queries = _by_head(attention, attention.q_proj(states))
+    with torch.autocast("cpu", enabled=False):
+        attended = functional.scaled_dot_product_attention(queries, *memory, attn_mask=mask)
+    return attention.out_proj(attended.transpose(1, 2).flatten(2))

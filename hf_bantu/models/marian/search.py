@@ -1,0 +1,83 @@
+"""The beam search of `generate`, which here stops working on a sentence once it is settled."""
+
+import torch
+from torch import Tensor
+from transformers import GenerationConfig, MarianMTModel
+
+from hf_bantu.models.marian.decoder import Decoder
+from hf_bantu.training.learner import Sentences
+
+FOLLOWED_OPTIONS = {
+    *("num_beams", "length_penalty", "suppress_tokens", "max_length", "use_cache", "transformers_version"),
+    *("pad_token_id", "decoder_start_token_id", "eos_token_id", "forced_eos_token_id"),
+}
+
+
+def can_follow(config: GenerationConfig) -> bool:
+    """False once a user has added an option, such as `no_repeat_ngram_size`."""
+    return config.to_diff_dict().keys() <= FOLLOWED_OPTIONS
+
+
+class Finished:
+    """A sentence's best translations so far, one for each beam. Scores are penalised for length."""
+
+    def __init__(self, beams: int) -> None:
+        self.beams = beams
+        self.ranked: list[tuple[float, list[int]]] = []
+
+    def add(self, score: float, ids: list[int]) -> None:
+        self.ranked = sorted([*self.ranked, (score, ids)], key=lambda each: -each[0])[: self.beams]
+
+    def is_open_to(self, score: float) -> bool:
+        return len(self.ranked) < self.beams or score > self.ranked[-1][0]
+
+
+def search(model: MarianMTModel, sources: Sentences, limits: list[int], beams: int) -> list[list[int]]:
+    """The best translation of each source. With its </s>, it is no longer than its limit."""
+    config, device = model.generation_config, model.device
+    penalty = 1.0 if config.length_penalty is None else config.length_penalty
+    decoder, finished = Decoder(model, sources, beams), [Finished(beams) for _ in sources]
+    unsettled = list(range(len(sources)))
+    ids = torch.full((len(sources), beams, 1), config.decoder_start_token_id, device=device)
+    scores = torch.zeros(len(sources), beams, device=device)
+    scores[:, 1:] = -torch.inf  # the beams start alike, so only one counts
+
+    while unsettled:
+        length = ids.shape[2]
+        at_limit = [row for row, sentence in enumerate(unsettled) if limits[sentence] <= length]
+        logs = _next_token_logs(decoder.read(ids[..., -1]), config, is_first=length == 1, at_limit=at_limit)
+        # Each beam can end in one way, so half of these go on.
+        scores, choices = logs.add_(scores[..., None]).flatten(1).topk(2 * beams)
+        parents, tokens = choices // logs.shape[2], choices % logs.shape[2]
+        ids = torch.cat([ids.take_along_dim(parents[..., None], 1), tokens[..., None]], 2)
+
+        ends = tokens == config.eos_token_id
+        for row, rank in ends[:, :beams].nonzero().tolist():
+            finished[unsettled[row]].add(scores[row, rank].item() / length**penalty, ids[row, rank].tolist())
+        scores, going_on = scores.masked_fill(ends, -torch.inf).topk(beams)
+        ids = ids.take_along_dim(going_on[..., None], 1)
+        decoder.continue_from(parents.gather(1, going_on))
+
+        hopes = (scores[:, 0] / length**penalty).tolist()
+        rows = [
+            row
+            for row, sentence in enumerate(unsettled)
+            if length < limits[sentence] and finished[sentence].is_open_to(hopes[row])
+        ]
+        if len(rows) < len(unsettled):
+            kept = torch.tensor(rows, dtype=torch.long, device=device)
+            unsettled, ids, scores = [unsettled[row] for row in rows], ids[kept], scores[kept]
+            decoder.keep(kept)
+    return [each.ranked[0][1] for each in finished]
+
+
+def _next_token_logs(
+    logits: Tensor, config: GenerationConfig, *, is_first: bool, at_limit: list[int]
+) -> Tensor:
+    logs = logits.log_softmax(-1, dtype=torch.float32)
+    logs[..., config.suppress_tokens or []] = -torch.inf
+    if is_first:
+        logs[..., config.eos_token_id] = -torch.inf
+    logs[at_limit] = -torch.inf
+    logs[at_limit, :, config.eos_token_id] = 0
+    return logs
