@@ -64,7 +64,7 @@ def _by_head(attention: Any, projected: Tensor) -> Tensor:
 
 
 def _attend(attention: Any, states: Tensor, memory: Memory, mask: Tensor) -> Tensor:
-    queries = _by_head(attention, attention.q_proj(states))
+    queries, (keys, values) = _by_head(attention, attention.q_proj(states)), memory
     with torch.autocast("cpu", enabled=False):
-        attended = functional.scaled_dot_product_attention(queries, *memory, attn_mask=mask)
+        attended = functional.scaled_dot_product_attention(queries, keys, values, attn_mask=mask)
     return attention.out_proj(attended.transpose(1, 2).flatten(2))
