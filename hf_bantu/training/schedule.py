@@ -119,7 +119,8 @@ class Schedule:
             return False
         if self.budget.seconds and progress.curve:
             trained = progress.seconds - progress.curve[-1]["seconds"]
-            if trained < TRAINING_TO_EVALUATING * progress.evaluation_seconds:
+            left = self.budget.seconds - progress.elapsed  # until the last one, which is never left out
+            if min(trained, left) < TRAINING_TO_EVALUATING * progress.evaluation_seconds:
                 return False
         if spent is not None:
             return spent * EVALUATIONS_IN_BUDGET >= len(progress.curve) + 1

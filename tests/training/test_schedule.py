@@ -42,7 +42,7 @@ def evaluated_steps(budget, cost, **settings):
 
 def test_slow_evaluations_are_spaced_out_under_minutes_alone():
     assert len(evaluated_steps(Budget(seconds=800), cost=1)) == 8
-    assert evaluated_steps(Budget(seconds=800), cost=10) == [100, 400, 700, 770]
+    assert evaluated_steps(Budget(seconds=800), cost=10) == [100, 400, 780]
     assert evaluated_steps(Budget(steps=800), cost=10) == list(range(100, 801, 100))
     assert evaluated_steps(Budget(seconds=800), cost=10, eval_steps=50)[:3] == [50, 100, 150]
 
