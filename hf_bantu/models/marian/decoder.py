@@ -14,6 +14,8 @@ from transformers import MarianMTModel
 from hf_bantu.models.marian.packed import Packed, embed, encode, feed_forward, logits_of
 from hf_bantu.training.learner import Sentences
 
+ROOM_TOKENS = 8  # making room copies all that is written, so it is made for several tokens at once
+
 Memory = list[Tensor]
 """Keys and values, each [sentences, heads, tokens, width / heads]."""
 
@@ -38,14 +40,24 @@ class Decoder:
         states = embed(self.model.model.decoder, ids, self.position)
         for layer, written, source in zip(self.layers, self.written, self.source, strict=True):
             own = layer.self_attn
-            for index, projection in enumerate((own.k_proj, own.v_proj)):
-                written[index] = torch.cat([written[index], _by_head(own, projection(states))], 2)
-            states = layer.self_attn_layer_norm(states + _attend(own, states, written, self.past[:, None]))
+            memory = self._write(
+                written, [_by_head(own, own.k_proj(states)), _by_head(own, own.v_proj(states))]
+            )
+            states = layer.self_attn_layer_norm(states + _attend(own, states, memory, self.past[:, None]))
             attended = _attend(layer.encoder_attn, states, source, self.source_mask)
             states = layer.encoder_attn_layer_norm(states + attended)
             states = layer.final_layer_norm(states + feed_forward(layer, states))
         self.position += 1
         return logits_of(self.model, states)
+
+    def _write(self, written: Memory, new: Memory) -> Memory:
+        """Add the newest keys and values, and return all that are in use."""
+        _, beams, used = self.past.shape
+        if used > written[0].shape[2]:
+            written[:] = [functional.pad(part, (0, 0, 0, ROOM_TOKENS * beams)) for part in written]
+        for part, newest in zip(written, new, strict=True):
+            part[:, :, used - beams : used] = newest
+        return [part[:, :, :used] for part in written]
 
     def continue_from(self, parents: Tensor) -> None:
         """Each beam takes over the past of one of its sentence's beams."""
@@ -66,5 +78,7 @@ def _by_head(attention: Any, projected: Tensor) -> Tensor:
 def _attend(attention: Any, states: Tensor, memory: Memory, mask: Tensor) -> Tensor:
     queries, (keys, values) = _by_head(attention, attention.q_proj(states)), memory
     with torch.autocast("cpu", enabled=False):
-        attended = functional.scaled_dot_product_attention(queries, keys, values, attn_mask=mask)
+        # For so few queries, this is faster than `scaled_dot_product_attention`.
+        scores = (queries * attention.scaling @ keys.mT).add_(torch.where(mask, 0.0, -torch.inf))
+        attended = scores.softmax(-1) @ values
     return attention.out_proj(attended.transpose(1, 2).flatten(2))
