@@ -1,12 +1,16 @@
 """Score translations against raw references."""
 
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from hf_bantu.errors import DataError
 
+logger = logging.getLogger(__name__)
+
 METRIC_PATH = str(Path(__file__).parent / "translation_scores")
+FEWEST_TOKENISED = 100  # lines; sacrebleu warns from as many
 
 
 def score(translations: Sequence[str], references: Sequence[str]) -> dict[str, Any]:
@@ -21,6 +25,11 @@ def score(translations: Sequence[str], references: Sequence[str]) -> dict[str, A
         )
     if not any(line.strip() for line in references):
         raise DataError("The references are empty, so there is nothing to score against.")
+    if (tokenised := sum(line.endswith(" .") for line in translations)) >= FEWEST_TOKENISED:
+        logger.warning(
+            f"{tokenised:,} of the {len(translations):,} translations end in a space and a full stop, as "
+            "pre-tokenised text does. They are scored as they are, so BLEU may not match published figures."
+        )
 
     from hf_bantu.scoring.translation_scores.translation_scores import TranslationScores
 

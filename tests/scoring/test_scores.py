@@ -30,6 +30,14 @@ def test_every_sentence_counts_as_in_sacrebleu():
     assert "tok:13a" in scores["signatures"]["bleu"] and "nw:2" in scores["signatures"]["chrf++"]
 
 
+def test_pre_tokenised_output_gets_one_warning_of_ours(caplog):
+    hf_bantu.score(["A cat eats."] * 100, ["A cat eats ."] * 100)
+    assert not caplog.messages
+    hf_bantu.score(["A cat eats ."] * 100 + ["Yes."], ["A cat eats."] * 101)
+    [warning] = caplog.messages
+    assert warning.startswith("100 of the 101 translations end in a space and a full stop")
+
+
 def test_users_can_load_the_metric_and_interleave_two_of_them(tmp_path):
     first, second = (evaluate.load(hf_bantu.METRIC_PATH, cache_dir=tmp_path) for _ in range(2))
     first.add_batch(predictions=TRANSLATIONS, references=REFERENCES)

@@ -26,7 +26,11 @@ class TranslationScores(evaluate.Metric):
         )
 
     def _compute(self, predictions: list[str], references: list[str]) -> dict[str, Any]:
-        metrics = {"bleu": sacrebleu.BLEU(), "chrf": sacrebleu.CHRF(), "chrf++": sacrebleu.CHRF(word_order=2)}
+        metrics = {
+            "bleu": sacrebleu.BLEU(force=True),  # or its warning names an option that users do not have
+            "chrf": sacrebleu.CHRF(),
+            "chrf++": sacrebleu.CHRF(word_order=2),
+        }
         scores: dict[str, Any] = {
             name: metric.corpus_score(predictions, [references]) for name, metric in metrics.items()
         }
