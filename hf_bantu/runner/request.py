@@ -3,7 +3,7 @@
 import logging
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -41,6 +41,7 @@ class Request:
     seed: int
     init: str | Path | None
     overrides: Mapping[str, Any]
+    defaults: Mapping[str, Any] = field(default_factory=dict)  # in place of this release's
 
     def common_settings(self) -> CommonSettings:
         return make_settings(CommonSettings, self.overrides)
@@ -95,7 +96,7 @@ class Proposal:
         self.base = find_base(init) if init else None
         self.family_name = self.base.family if self.base else self.plan.family
         self.family = find_family(self.family_name)
-        self._sized = self.family.sized(request.size, self.base)
+        self._sized = {**self.family.sized(request.size, self.base), **request.defaults}
         refuse_unknown(self.plan.settings, setting_names())
         self.given = make_settings(
             self.family.settings, {**self._sized, **self.plan.settings, **request.overrides}

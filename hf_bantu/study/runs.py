@@ -17,6 +17,7 @@ from hf_bantu.runner.folder import claim
 from hf_bantu.runner.request import Proposal
 from hf_bantu.runner.results import write_translations
 from hf_bantu.runner.run import execute
+from hf_bantu.study.defaults import earlier_defaults
 from hf_bantu.study.description import lock
 from hf_bantu.study.estimate import in_words
 from hf_bantu.study.folder import StudyFolder
@@ -67,7 +68,10 @@ class Worker:
                 logger.info("Another process has finished it.")
                 return "elsewhere"
             if proposal:
-                seeded = Proposal(replace(proposal.request, seed=run.seed), proposal.corpus)
+                defaults = earlier_defaults(self.folder, row, proposal)
+                seeded = Proposal(
+                    replace(proposal.request, seed=run.seed, defaults=defaults), proposal.corpus
+                )
                 execute(seeded, output, time.perf_counter(), shared=self.folder.path / "stages")
             else:
                 self._score_untouched(output)

@@ -10,6 +10,7 @@ import hf_bantu
 from hf_bantu.cli import main
 from hf_bantu.errors import FolderInUseError, HfBantuError, RunError
 from hf_bantu.models.marian import engine
+from hf_bantu.models.marian.settings import SIZES
 from hf_bantu.study import runs
 from hf_bantu.training import fit
 from tests import made_up
@@ -93,6 +94,25 @@ def test_more_seeds_and_recipes_redo_nothing_and_other_options_are_refused(study
     }
     with pytest.raises(RunError, match="steps was 4 and is now 5"):
         study("multilingual_c", steps=5)
+
+
+def test_a_study_keeps_its_defaults_when_a_release_changes_them(study, tmp_path, monkeypatch):
+    own = tmp_path / "a_fast_one.py"
+    own.write_text(CHILD.format(rate=1).replace("])", "], settings={'learning_rate': 0.05})"))
+    study(own, "baseline")
+    monkeypatch.setitem(SIZES, "tiny", {**SIZES["tiny"], "learning_rate": 0.003, "weight_decay": 0.7})
+    study("baseline", seeds=2)
+    study("multilingual_c", "rnn_search")
+
+    def used(run):
+        settings = json.loads((tmp_path / run / "manifest.json").read_text())["settings"]
+        return settings["learning_rate"], settings["weight_decay"]
+
+    assert used("study/runs/baseline/seed-2") == used("study/runs/multilingual_c/seed-1") == (0.01, 0.1)
+    assert used("study/runs/a_fast_one/seed-1") == (0.05, 0.1)
+    assert used("study/runs/rnn_search/seed-1") == (0.02, 0.1)
+    study("baseline", output=tmp_path / "new")
+    assert used("new/runs/baseline/seed-1") == (0.003, 0.7)
 
 
 def test_a_common_stage_is_trained_once_and_gives_the_model_of_a_run_alone(
