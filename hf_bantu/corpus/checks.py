@@ -14,6 +14,7 @@ from hf_bantu.languages.table import LANGUAGES
 
 logger = logging.getLogger(__name__)
 
+MANY_HELD_OUT = 20_000
 MANY_REPEATS = 10
 _SAMPLE = 300
 _TOKENISED = re.compile(r"\w [.,](?: |$)|@@ |▁")
@@ -67,6 +68,11 @@ def report(corpus: Corpus, trained: Iterable[Direction]) -> None:
             logger.warning(
                 f"Less than half of {languages} is left to train on ({_listed(sizes | removed)}). "
                 "If that is not meant, see --split, --dev, --test and --no-filter."
+            )
+        if (held_out := sizes["dev"] + sizes["test"]) > MANY_HELD_OUT:
+            logger.warning(
+                f"{languages} holds out {held_out:,} pairs, far more than a score needs, and translating a "
+                "large test set can take longer than training. --split 1000/2000 splits off fewer."
             )
     if corpus.near_copies and not corpus.is_phrasebook:  # whose rows are alike on purpose
         first = corpus.near_copies[0]

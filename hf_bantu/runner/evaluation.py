@@ -90,7 +90,7 @@ def likelihood(translator: Translator, direction: Direction, rows: Dataset) -> J
     return asdict(measured) if measured else {}
 
 
-def sample(rows: Dataset) -> Dataset:
+def sample(rows: Dataset, most: int = SAMPLE_PAIRS) -> Dataset:
     """Evenly spaced rows, the same for every seed."""
-    count = min(SAMPLE_PAIRS, len(rows))
+    count = min(most, len(rows))
     return rows.select([index * len(rows) // count for index in range(count)], keep_in_memory=True)

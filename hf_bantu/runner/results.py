@@ -9,9 +9,12 @@ from hf_bantu.languages import Direction
 from hf_bantu.loading import open_translator
 from hf_bantu.manifest import FORMAT_VERSION, Json
 from hf_bantu.models import find_family
-from hf_bantu.runner.evaluation import LIKELIHOOD_FIGURES, likelihood, sample, score_direction
+from hf_bantu.runner.evaluation import LIKELIHOOD_FIGURES, SAMPLE_PAIRS, likelihood, sample, score_direction
 
 logger = logging.getLogger(__name__)
+
+# All of a large corpus's dev set would take longer than the minutes kept for scoring.
+MOST_MEASURED = {"train": SAMPLE_PAIRS, "dev": 2000}
 
 
 def measure_run(output: Path, manifest: Json, corpus: Corpus, stages: list[Json]) -> Json:
@@ -28,7 +31,7 @@ def measure_run(output: Path, manifest: Json, corpus: Corpus, stages: list[Json]
         direction = Direction.parse(name)
         for split in ("train", "dev") if name in trained else ("dev",):
             if len(rows := corpus.pairs(split, direction)):
-                measured = likelihood(translator, direction, sample(rows) if split == "train" else rows)
+                measured = likelihood(translator, direction, sample(rows, MOST_MEASURED[split]))
                 fit[split][name] = {figure: measured.get(figure) for figure in LIKELIHOOD_FIGURES}
         if not len(rows := corpus.pairs("test", direction)):
             logger.warning("%s has no test pairs, so it has no scores. Give some with --test.", name)

@@ -10,6 +10,9 @@ import torch
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
 import hf_bantu
+from hf_bantu.corpus import checks
+from hf_bantu.runner import evaluation
+from hf_bantu.runner import results as run_results
 from hf_bantu.training import fit
 from tests import made_up
 
@@ -119,3 +122,17 @@ def test_a_newer_format_asks_for_an_upgrade(learnt_run, tmp_path):
     (folder / "manifest.json").write_text('{"format_version": 99}')
     with pytest.raises(hf_bantu.HfBantuError, match="Upgrade"):
         hf_bantu.load(folder)
+
+
+def test_a_large_dev_set_is_warned_of_and_sampled_but_test_is_whole(
+    made_up_corpus, tmp_path, monkeypatch, caplog
+):
+    dev, test = (len(made_up.lines(made_up_corpus, split, "en-zu", "en")) for split in ("dev", "test"))
+    measured, real = [], evaluation.likelihood
+    for module in (evaluation, run_results):
+        monkeypatch.setattr(module, "likelihood", lambda *args: measured.append(len(args[2])) or real(*args))
+    monkeypatch.setitem(run_results.MOST_MEASURED, "dev", 3)
+    monkeypatch.setattr(checks, "MANY_HELD_OUT", dev + test - 1)
+    hf_bantu.train("baseline", **made_up.options(made_up_corpus, tmp_path, num_beams=1))
+    assert measured == [300, 3, test]
+    assert f"en-zu holds out {dev + test} pairs" in caplog.text
