@@ -39,6 +39,13 @@ def neural_defaults(sized: Mapping[str, Any], scale: Scale) -> dict[str, Any]:
     return defaults
 
 
+def for_optimiser(sized: Mapping[str, Any], optim: str | None) -> dict[str, Any]:
+    """A size with a `most_without_muon` learns nothing at Muon's rate under AdamW."""
+    if optim in (None, "muon") or "most_without_muon" not in sized:
+        return dict(sized)
+    return {**sized, "learning_rate": min(sized["learning_rate"], sized["most_without_muon"])}
+
+
 def _largest_batch(scale: Scale) -> float:
     if scale.gpu_gb:
         return min(GPU_BATCH_TOKENS, scale.gpu_gb * GPU_BATCH_TOKENS_PER_GB)

@@ -14,7 +14,7 @@ from hf_bantu.errors import DataError, SettingsError
 from hf_bantu.languages import Direction
 from hf_bantu.manifest import FORMAT_VERSION, Json
 from hf_bantu.models import find_family, setting_names
-from hf_bantu.models.defaults import SIZES, Scale
+from hf_bantu.models.defaults import SIZES, Scale, for_optimiser
 from hf_bantu.runner.base import find_base
 from hf_bantu.runner.recipes import Recipe
 from hf_bantu.runner.roles import Roles, filled_roles
@@ -96,7 +96,8 @@ class Proposal:
         self.base = find_base(init) if init else None
         self.family_name = self.base.family if self.base else self.plan.family
         self.family = find_family(self.family_name)
-        self._sized = {**self.family.sized(request.size, self.base), **request.defaults}
+        optim = {**self.plan.settings, **request.overrides}.get("optim")
+        self._sized = {**for_optimiser(self.family.sized(request.size, self.base), optim), **request.defaults}
         refuse_unknown(self.plan.settings, setting_names())
         self.given = make_settings(
             self.family.settings, {**self._sized, **self.plan.settings, **request.overrides}

@@ -1,4 +1,12 @@
+import pytest
+
+import hf_bantu
+from hf_bantu.manifest import read_manifest
 from hf_bantu.models.defaults import Scale, neural_defaults
+from tests import made_up
+
+ADAMW = {"optim": "adamw_torch_fused"}
+SHALLOW = {"d_model": 32, "encoder_layers": 1, "decoder_layers": 1, "num_beams": 1}
 
 
 def defaults(characters=10**7, steps=None, minutes=12, gpu_gb=None):
@@ -23,3 +31,27 @@ def test_the_batch_grows_with_the_minutes_and_the_gpu():
 def test_only_a_run_without_a_budget_stops_early():
     assert defaults(minutes=None)["early_stopping_patience"]
     assert "early_stopping_patience" not in {**defaults(), **defaults(steps=10, minutes=None)}
+
+
+def rate_used(corpus, output, size, init=None, **settings):
+    options = {**made_up.options(corpus, output, steps=1, **settings), "size": size, "init": init}
+    hf_bantu.train("baseline", **options)
+    return read_manifest(output)["settings"]["learning_rate"]
+
+
+@pytest.mark.parametrize(
+    ("size", "settings", "rate"),
+    [
+        ("thesis", {}, 0.004),
+        ("thesis", {"optim": "muon"}, 0.004),
+        ("thesis", ADAMW, 0.001),
+        ("thesis", {**ADAMW, "learning_rate": 0.003}, 0.003),
+        ("small", ADAMW, 0.006),
+    ],
+)
+def test_the_default_rate_suits_the_optimiser(made_up_corpus, tmp_path, size, settings, rate):
+    assert rate_used(made_up_corpus, tmp_path, size, **SHALLOW, **settings) == rate
+
+
+def test_training_a_run_further_also_lowers_the_rate_for_adamw(made_up_corpus, learnt_run, tmp_path):
+    assert rate_used(made_up_corpus, tmp_path, "thesis", init=learnt_run, **ADAMW) == 0.001

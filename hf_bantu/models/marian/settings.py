@@ -58,7 +58,12 @@ def _architecture(width: int, heads: int, encoder_layers: int, decoder_layers: i
 
 
 SIZES: dict[str, dict[str, Any]] = {
-    "thesis": {**_architecture(256, 8, 6, 6), "vocab_size": 8000, "learning_rate": 4e-3},
+    "thesis": {
+        **_architecture(256, 8, 6, 6),
+        "vocab_size": 8000,
+        "learning_rate": 4e-3,
+        "most_without_muon": 1e-3,
+    },
     "small": {**_architecture(128, 4, 3, 2), "vocab_size": 4000, "learning_rate": 6e-3, "weight_decay": 0.3},
     "tiny": {**_architecture(32, 2, 1, 1), "vocab_size": 500, "learning_rate": 1e-2, "bf16": False},
 }
