@@ -63,6 +63,7 @@ SIZES: dict[str, dict[str, Any]] = {
         "vocab_size": 8000,
         "learning_rate": 4e-3,
         "most_without_muon": 1e-3,
+        "weight_decay": 0.3,
     },
     "small": {**_architecture(128, 4, 3, 2), "vocab_size": 4000, "learning_rate": 6e-3, "weight_decay": 0.3},
     "tiny": {**_architecture(32, 2, 1, 1), "vocab_size": 500, "learning_rate": 1e-2, "bf16": False},
