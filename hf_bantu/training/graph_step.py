@@ -6,14 +6,14 @@ the same two functions.
 """
 
 import math
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 from hf_bantu.batch import Sentences
+from hf_bantu.training.half_precision import HalfPrecision, shaped_like
 from hf_bantu.training.learner import FixedShapeLearner
 from hf_bantu.training.muon import Muon
 from hf_bantu.training.packing import as_batch, packed
@@ -53,6 +53,9 @@ class GraphStep(Step):
         self.optimizer, self.device = optimizer, learner.model.device
         self.weights = [weight for weight in learner.model.parameters() if weight.requires_grad]
         self.gradients = torch.zeros(sum(each.numel() for each in self.weights), device=self.device)
+        self.gradient_parts = shaped_like(self.weights, self.gradients)
+        half = torch.float16 if self.settings.fp16 else torch.bfloat16 if self.settings.bf16 else None
+        self.predict = HalfPrecision(learner, half).predict_slots if half else learner.predict_slots
         self.loss, self.rate, self.dropout, self.tokens, self.scale = (
             torch.tensor(value, device=self.device)
             for value in (0.0, 0.0, 0.0, 1.0, FP16_SCALE if self.settings.fp16 else 1.0)
@@ -101,18 +104,19 @@ class GraphStep(Step):
 
     def _accumulate(self, held: Tensor) -> None:
         settings, batch = self.settings, as_batch(held)
-        half = torch.float16 if settings.fp16 else torch.bfloat16
-        with torch.autocast(self.device.type, half, settings.fp16 or settings.bf16, cache_enabled=False):
-            logits = self.learner.predict_slots(batch, self.dropout)
         loss = functional.cross_entropy(
-            logits.float(),
+            self.predict(batch, self.dropout).float(),
             batch.target.filled(-1).flatten(),
             ignore_index=-1,
             reduction="sum",
             label_smoothing=settings.label_smoothing_factor,
         )
-        with self._gradients_attached():
+        try:
             (loss * self.scale / self.tokens).backward()
+            # Autograd would add each weight's gradient with a kernel of its own.
+            torch._foreach_add_(self.gradient_parts, [weight.grad for weight in self.weights])
+        finally:
+            self.learner.model.zero_grad()
         self.loss.add_(loss.detach() / self.tokens)
 
     def _capture_update(self) -> Replay:
@@ -135,18 +139,10 @@ class GraphStep(Step):
             self.gradients.masked_fill_(~is_finite, 0)
             self.scale.div_(2 - is_finite.float())
             rate = rate * is_finite
-        with self._gradients_attached():
-            self.optimizer.step_at(rate)
-        self.gradients.zero_()
-
-    @contextmanager
-    def _gradients_attached(self) -> Iterator[None]:
-        """Outside, the weights have none, so Trainer's own clipping and update do nothing."""
-        parts = self.gradients.split([weight.numel() for weight in self.weights])
-        for weight, gradient in zip(self.weights, parts, strict=True):
-            weight.grad = gradient.view_as(weight)
+        for weight, gradient in zip(self.weights, self.gradient_parts, strict=True):
+            weight.grad = gradient
         try:
-            yield
+            self.optimizer.step_at(rate)
         finally:
-            for weight in self.weights:
-                weight.grad = None
+            self.learner.model.zero_grad()  # so that Trainer's own clipping and update do nothing
+        self.gradients.zero_()

@@ -13,7 +13,8 @@ lane_generator: ContextVar[torch.Generator | None] = ContextVar("lane_generator"
 
 def dropout(states: Tensor, rate: float | Tensor) -> Tensor:
     if isinstance(rate, Tensor):  # torch's own would fix the rate in a captured graph
-        return states * (torch.rand_like(states, dtype=torch.float32) >= rate) / (1 - rate)
+        scale = (1 / (1 - rate)).to(states.dtype)
+        return states * torch.where(torch.rand_like(states, dtype=torch.float32) >= rate, scale, 0)
     if rate == 0 or not states.is_cpu:
         return functional.dropout(states, rate) if rate else states
     # The CPU's generator is serial and slow, so each 64-bit draw decides four elements.

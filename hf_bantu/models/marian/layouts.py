@@ -40,8 +40,9 @@ class Packed:
 class SharedRows:
     """Several sentences a row, and every slot computed, so that no shape depends on the text."""
 
-    def __init__(self, side: Side) -> None:
+    def __init__(self, side: Side, dtype: torch.dtype) -> None:
         self.numbers, self.ids, self.positions = side.numbers, side.ids.flatten(), side.positions.flatten()
+        self.dtype = dtype
 
     def spread(self, states: Tensor) -> Tensor:
         return states.view(*self.numbers.shape, -1)
@@ -53,4 +54,6 @@ class SharedRows:
         queries = self.numbers[:, None, :, None]
         # Filler may look anywhere: with nothing to attend to, it would be NaN.
         allowed = (queries == keys.numbers[:, None, None, :]) | (queries == 0)
-        return torch.tril(allowed) if is_causal else allowed
+        allowed = torch.tril(allowed) if is_causal else allowed
+        # As scores to add, which each layer would otherwise make for itself.
+        return torch.full_like(allowed, -torch.inf, dtype=self.dtype).masked_fill_(allowed, 0)

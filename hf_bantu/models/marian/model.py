@@ -28,7 +28,8 @@ def new_model(vocabulary: Vocabulary, **architecture: Any) -> MarianMTModel:
 
 def open_model(folder: Path) -> MarianMTModel:
     try:
-        model = MarianMTModel.from_pretrained(folder, local_files_only=True)
+        # On a GPU, transformers would otherwise fetch compiled layers from the Hub and run them.
+        model = MarianMTModel.from_pretrained(folder, local_files_only=True, use_kernels=False)
     except (OSError, SafetensorError) as error:
         raise RunError(f"Cannot open the model in {folder}: {error}. Restore it from a copy.") from error
     # Loading unfreezes the positions, but they are never saved.

@@ -15,44 +15,64 @@ from hf_bantu.batch import Batch
 from hf_bantu.models.marian.layouts import Packed, SharedRows
 from hf_bantu.training.operations import dropout
 
+TENSOR_CORE_ROWS = 8  # a GPU's fast products need sizes that are multiples of this
+
 Layout = TypeVar("Layout", Packed, SharedRows)
 
 
 def predict(model: MarianMTModel, batch: Batch, rate: float = 0.0) -> tuple[Tensor, Tensor]:
     """The logits [target tokens, vocabulary], and the ids that they should predict. `rate` is dropout's."""
     target = Packed(batch.target)
-    return _logits(model, Packed(batch.source), target, rate)[target.real], target.ids[target.real]
+    states = _decode(model, Packed(batch.source), target, rate)
+    return logits_of(model, states)[target.real], target.ids[target.real]
 
 
 def predict_slots(model: MarianMTModel, batch: Batch, rate: Tensor) -> Tensor:
-    return _logits(model, SharedRows(batch.source), SharedRows(batch.target), rate)
-
-
-def _logits(model: MarianMTModel, source: Layout, target: Layout, rate: float | Tensor) -> Tensor:
-    memory, decoder = encode(model, source, rate), model.model.decoder
-    own_mask, source_mask = (
-        target.mask_over(target, is_causal=True),
-        target.mask_over(source, is_causal=False),
-    )
-    previous_ids = target.ids.roll(1).masked_fill(target.positions == 0, model.config.decoder_start_token_id)
-    states = dropout(embed(decoder, previous_ids, target.positions), rate)
-    for layer in decoder.layers:
-        attended = _attend(layer.self_attn, states, target, states, target, own_mask)
-        states = layer.self_attn_layer_norm(states + dropout(attended, rate))
-        attended = _attend(layer.encoder_attn, states, target, memory, source, source_mask)
-        states = layer.encoder_attn_layer_norm(states + dropout(attended, rate))
-        states = layer.final_layer_norm(states + dropout(feed_forward(layer, states), rate))
-    return logits_of(model, states)
+    source, target = (SharedRows(side, model.lm_head.weight.dtype) for side in batch)
+    return logits_of(model, _decode(model, source, target, rate))
 
 
 def encode(model: MarianMTModel, source: Layout, rate: float | Tensor = 0.0) -> Tensor:
     memory = dropout(embed(model.model.encoder, source.ids, source.positions), rate)
     mask = source.mask_over(source, is_causal=False)
     for layer in model.model.encoder.layers:
-        attended = _attend(layer.self_attn, memory, source, memory, source, mask)
-        memory = layer.self_attn_layer_norm(memory + dropout(attended, rate))
-        memory = layer.final_layer_norm(memory + dropout(feed_forward(layer, memory), rate))
+        memory = _encoder_layer(layer, memory, source, mask, rate)
     return memory
+
+
+def _decode(model: MarianMTModel, source: Layout, target: Layout, rate: float | Tensor) -> Tensor:
+    memory, decoder = encode(model, source, rate), model.model.decoder
+    masks = target.mask_over(target, is_causal=True), target.mask_over(source, is_causal=False)
+    previous_ids = target.ids.roll(1).masked_fill(target.positions == 0, model.config.decoder_start_token_id)
+    states = dropout(embed(decoder, previous_ids, target.positions), rate)
+    for layer in decoder.layers:
+        states = _decoder_layer(layer, states, target, memory, source, masks, rate)
+    return states
+
+
+def _encoder_layer(
+    layer: Any, states: Tensor, layout: Layout, mask: Tensor | None, rate: float | Tensor
+) -> Tensor:
+    attended = _attend(layer.self_attn, states, layout, states, layout, mask)
+    states = layer.self_attn_layer_norm(states + dropout(attended, rate))
+    return layer.final_layer_norm(states + dropout(feed_forward(layer, states), rate))
+
+
+def _decoder_layer(
+    layer: Any,
+    states: Tensor,
+    layout: Layout,
+    memory: Tensor,
+    memory_layout: Layout,
+    masks: tuple[Tensor | None, Tensor | None],
+    rate: float | Tensor,
+) -> Tensor:
+    own_mask, memory_mask = masks
+    attended = _attend(layer.self_attn, states, layout, states, layout, own_mask)
+    states = layer.self_attn_layer_norm(states + dropout(attended, rate))
+    attended = _attend(layer.encoder_attn, states, layout, memory, memory_layout, memory_mask)
+    states = layer.encoder_attn_layer_norm(states + dropout(attended, rate))
+    return layer.final_layer_norm(states + dropout(feed_forward(layer, states), rate))
 
 
 def embed(stack: Any, ids: Tensor, positions: Tensor | int) -> Tensor:
@@ -62,7 +82,14 @@ def embed(stack: Any, ids: Tensor, positions: Tensor | int) -> Tensor:
 def logits_of(model: MarianMTModel, states: Tensor) -> Tensor:
     if hasattr(model, "token_rows"):  # under LoRA, a hook on the layer adds the rows that train
         return model.lm_head(states) + model.final_logits_bias[0]
-    return functional.linear(states, model.lm_head.weight, model.final_logits_bias[0])
+    weight, bias = model.lm_head.weight, model.final_logits_bias[0]
+    if not (states.is_cuda and torch.is_grad_enabled()):
+        return functional.linear(states, weight, bias)
+    extra = -len(bias) % TENSOR_CORE_ROWS
+    padded = functional.linear(
+        states, functional.pad(weight, (0, 0, 0, extra)), functional.pad(bias, (0, extra))
+    )
+    return padded[:, : len(bias)]
 
 
 def by_head(states: Tensor, layout: Layout, heads: int, *layers: Any) -> list[Tensor]:

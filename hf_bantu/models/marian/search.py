@@ -57,8 +57,12 @@ def search(
         ids = torch.cat([ids.take_along_dim(parents[..., None], 1), tokens[..., None]], 2)
 
         ends = tokens == config.eos_token_id
-        for row, rank in ends[:, :beams].nonzero().tolist():
-            finished[unsettled[row]].add(scores[row, rank].item() / length**penalty, ids[row, rank].tolist())
+        ended = ends[:, :beams].nonzero(as_tuple=True)
+        if len(ended[0]):  # all are read at once, since each reading waits for a GPU
+            for row, score, row_ids in zip(
+                *map(Tensor.tolist, (ended[0], scores[ended], ids[ended])), strict=True
+            ):
+                finished[unsettled[row]].add(score / length**penalty, row_ids)
         scores, going_on = scores.masked_fill(ends, -torch.inf).topk(beams)
         ids = ids.take_along_dim(going_on[..., None], 1)
         decoder.continue_from(parents.gather(1, going_on))
@@ -84,6 +88,7 @@ def _next_token_logs(
     logs[..., config.suppress_tokens or []] = -torch.inf
     if is_first:
         logs[..., config.eos_token_id] = -torch.inf
-    logs[at_limit] = -torch.inf
-    logs[at_limit, :, config.eos_token_id] = 0
+    if at_limit:
+        logs[at_limit] = -torch.inf
+        logs[at_limit, :, config.eos_token_id] = 0
     return logs

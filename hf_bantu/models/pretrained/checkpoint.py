@@ -91,6 +91,7 @@ def open_model(folder: Path, dropout: float | None = None) -> Any:
             folder,
             local_files_only=True,
             trust_remote_code=False,
+            use_kernels=False,  # they are remote code too, which a GPU would fetch from the Hub
             dtype=torch.float32,
             output_loading_info=True,
             **changes,
