@@ -1,7 +1,7 @@
-"""All that is to be checked on a GPU: the captured step's speed and result, and a run to convergence.
+"""On a GPU: the thesis's model trained to convergence, and the speed of each kind of step.
 
 Without a GPU it runs the same code on the CPU, uncaptured. To try that quickly, give
-`--size tiny --steps 20 --no-convergence`.
+`--size tiny --steps 20 --set early_stopping_patience=1 lr_scheduler_type=constant`.
 """
 
 import argparse
@@ -11,53 +11,77 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from typing import Any
 
 from speed import DEVICE, run_ordinary, run_ours
 from tabulate import tabulate
+from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
 ORDINARY_BATCH = 128
+RECIPE = Path(__file__).parents[1] / "recipes" / "multilingual_a.py"
 
 
-def compare_steps(options: argparse.Namespace, work: Path) -> str:
-    """The two dev losses should be close: the steps differ only in their rounding."""
-    rows: list[list[Any]] = []
-    for captured in ("false", "true"):
-        run = work / captured
-        results, _ = run_ours(options.data, options.steps, run, f"cuda_graph={captured}", size=options.size)
-        speed = results["training"]["tokens"] / results["training"]["seconds"]
-        rows.append([f"cuda_graph={captured}", speed, results["likelihood"]["dev"]["en-zu"]["loss"]])
-    shares = results["stages"][0]["sampling"]
-    ordinary, _ = run_ordinary(options.data, run, shares, options.steps, batch=ORDINARY_BATCH, half=True)
-    rows.append([f"The ordinary script, in batches of {ORDINARY_BATCH}", ordinary, None])
-    table = [[name, round(speed), speed / ordinary, loss] for name, speed, loss in rows]
-    return tabulate(table, ["Step", "Tokens a second", "Times ordinary", "Dev loss"], "github", ".3f", ",")
-
-
-def converge(options: argparse.Namespace, output: Path) -> str:
-    command = [sys.executable, "-m", "hf_bantu", "train", "multilingual_a", "--data", options.data]
-    command += ["--size", options.size, "--output", output, "--set", "cuda_graph=true"]
+def converge(options: argparse.Namespace) -> dict:
+    command = [sys.executable, "-m", "accelerate.commands.launch", RECIPE, "--data", options.data]
+    command += [
+        "--size",
+        options.size,
+        "--output",
+        options.output,
+        "--set",
+        "disable_tqdm=true",
+        *options.set,
+    ]
     started = time.perf_counter()
     subprocess.run(list(map(str, command)), check=True, stdout=subprocess.DEVNULL)
-    seconds, results = time.perf_counter() - started, json.loads((output / "results.json").read_text())
-    scores, steps = results["scores"]["en-zu"], results["training"]["steps"]
-    return (
-        f"multilingual_a to convergence: {steps:,} steps, {seconds:.0f} s in all, "
-        f"BLEU {scores['bleu']:.1f}, chrF {scores['chrf']:.1f}"
+    seconds, results = (
+        time.perf_counter() - started,
+        json.loads((options.output / "results.json").read_text()),
     )
+    scores, training = results["scores"]["en-zu"], results["training"]
+    print(
+        f"multilingual_a on {results['machine']['device']}: {training['steps']:,} steps in "
+        f"{training['seconds']:.0f} s, {seconds:.0f} s in all; BLEU {scores['bleu']:.1f}, chrF {scores['chrf']:.1f}",
+        flush=True,
+    )
+    return results
+
+
+def translate_with_auto_classes(run: Path, text: str) -> str:
+    tokenizer, model = AutoTokenizer.from_pretrained(run), AutoModelForSeq2SeqLM.from_pretrained(run)
+    output = model.to(DEVICE).generate(**tokenizer(text, return_tensors="pt").to(DEVICE))
+    return tokenizer.decode(output[0], skip_special_tokens=True)
+
+
+def speed_of(results: dict) -> float:
+    return results["training"]["tokens"] / results["training"]["seconds"]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="a corpus with en-zu, en-xh and xh-zu")
+    parser.add_argument("--output", type=Path, default=Path("runs/gpu"), help="a new folder")
     parser.add_argument("--size", default="thesis")
-    parser.add_argument("--steps", type=int, default=1000)
-    parser.add_argument("--convergence", action=argparse.BooleanOptionalAction, default=True)
+    parser.add_argument("--steps", type=int, default=300, help="of the slower systems")
+    parser.add_argument("--set", nargs="*", default=[])
     options = parser.parse_args()
+    if options.output.exists():
+        sys.exit(f"{options.output} exists, and a resumed run would not be timed whole.")
+
+    results = converge(options)
+    print(translate_with_auto_classes(options.output, "<2zu> The people came to the city."), flush=True)
+    shares = results["stages"][0]["sampling"]
+    ordinary, _ = run_ordinary(
+        options.data, options.output, shares, options.steps, batch=ORDINARY_BATCH, half=True
+    )
+    speeds = {f"The ordinary script, in batches of {ORDINARY_BATCH}": ordinary, "That run": speed_of(results)}
+    print(speeds, flush=True)
     with tempfile.TemporaryDirectory() as work:
-        print(f"On {DEVICE}:\n{compare_steps(options, Path(work))}", flush=True)
-        if options.convergence:
-            print(converge(options, Path(work) / "converged"))
+        plain, _ = run_ours(
+            options.data, options.steps, Path(work) / "plain", "cuda_graph=false", size=options.size
+        )
+    speeds["cuda_graph=false"] = speed_of(plain)
+    rows = [[name, round(speed), speed / ordinary] for name, speed in speeds.items()]
+    print(tabulate(rows, ["Step", "Tokens a second", "Times ordinary"], "github", ".1f", ","))
 
 
 if __name__ == "__main__":

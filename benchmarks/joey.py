@@ -9,6 +9,7 @@ import json
 import random
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -94,7 +95,12 @@ def configuration(options: argparse.Namespace, work: Path) -> dict[str, Any]:
             "src": {"lang": "src", **side},
             "trg": {"lang": "trg", **side},
         },
-        "testing": {"beam_size": 4, "beam_alpha": 1.0, "max_output_length": 130, "batch_size": 32},
+        "testing": {
+            "beam_size": 4,
+            "beam_alpha": 1.0,
+            "max_output_length": 130,
+            "batch_size": 600 if options.gpu else 32,
+        },
         "training": {
             "optimizer": "adamw",
             "adam_betas": [0.9, 0.98],
@@ -122,10 +128,18 @@ def configuration(options: argparse.Namespace, work: Path) -> dict[str, Any]:
 
 
 class TimedTrainManager(TrainManager):
+    """It stops at the deadline, which `pause` moves by the time that it takes."""
+
     deadline = 0.0
     tokens = 0
+    every: int | None = None
+    pause: Callable[[], None]
 
     def _train_step(self, batch: Any) -> Any:
+        if self.every and self.stats.steps and self.stats.steps % self.every == 0:
+            paused = time.perf_counter()
+            self.pause()
+            self.deadline += time.perf_counter() - paused
         self.tokens += int(batch.src_length.sum()) + int(batch.ntokens)
         self.stats.is_max_update = time.perf_counter() > self.deadline
         return super()._train_step(batch)
@@ -134,7 +148,7 @@ class TimedTrainManager(TrainManager):
         """The model is scored from memory."""
 
 
-def run(options: argparse.Namespace, work: Path) -> dict[str, Any]:
+def run(options: argparse.Namespace, work: Path) -> None:
     write_data(options, work)
     args = parse_global_args(configuration(options, work), rank=0, mode="train")
     model, train, dev, test = prepare(args, rank=0, mode="train")
@@ -147,23 +161,22 @@ def run(options: argparse.Namespace, work: Path) -> dict[str, Any]:
         dev_args=args.test,
         **machine,
     )
-    started = time.perf_counter()
-    manager.deadline = started + 60 * options.minutes
+
+    def report() -> None:
+        seconds = time.perf_counter() - (manager.deadline - 60 * options.minutes)
+        result: dict[str, Any] = {"steps": manager.stats.steps, "tokens": manager.tokens, "seconds": seconds}
+        for split, data in () if options.speed_only else (("dev", dev), ("test", test)):
+            output = predict(model=model, data=data, args=args.test, **machine)[2]
+            references = [[target for _, target in read_pairs(options.data / split, "en", "zu")]]
+            bleu = sacrebleu.corpus_bleu(output, references)
+            chrf = sacrebleu.corpus_chrf(output, references)
+            result[split] = {"bleu": bleu.score, "chrf": chrf.score, "length_ratio": bleu.ratio}
+        print(json.dumps(result), flush=True)
+
+    manager.every, manager.pause = options.score_every, report
+    manager.deadline = time.perf_counter() + 60 * options.minutes
     manager.train_and_validate(train_data=train, valid_data=dev)
-    result = {
-        "steps": manager.stats.steps,
-        "tokens": manager.tokens,
-        "seconds": time.perf_counter() - started,
-    }
-    if options.speed_only:
-        return result
-    for split, data in (("dev", dev), ("test", test)):
-        output = predict(model=model, data=data, args=args.test, **machine)[2]
-        references = [[target for _, target in read_pairs(options.data / split, "en", "zu")]]
-        bleu = sacrebleu.corpus_bleu(output, references)
-        chrf = sacrebleu.corpus_chrf(output, references)
-        result[split] = {"bleu": bleu.score, "chrf": chrf.score, "length_ratio": bleu.ratio}
-    return result
+    report()
 
 
 def main() -> None:
@@ -177,10 +190,11 @@ def main() -> None:
     parser.add_argument("--vocabulary", type=int, default=2000)
     parser.add_argument("--temperature", type=float, default=2)
     parser.add_argument("--dropout", type=float, default=0)
+    parser.add_argument("--score-every", type=int, metavar="STEPS", help="to see where it levels off")
     parser.add_argument("--gpu", action="store_true")
     parser.add_argument("--speed-only", action="store_true")
     with tempfile.TemporaryDirectory() as work:
-        print(json.dumps(run(parser.parse_args(), Path(work))))
+        run(parser.parse_args(), Path(work))
 
 
 if __name__ == "__main__":

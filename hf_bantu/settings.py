@@ -97,6 +97,7 @@ class Settings(CommonSettings, TrainerSettings):
 
     optim: str = "muon"
     cuda_graph: Annotated[bool | Literal["auto"], Mark.FREE] = "auto"
+    torch_compile: Annotated[bool, Mark.FREE] = False
     lr_scheduler_type: Literal[
         "linear", "cosine", "constant", "inverse_sqrt", "reduce_lr_on_plateau", "warmup_stable_decay"
     ] = "linear"

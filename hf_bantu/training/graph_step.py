@@ -16,6 +16,7 @@ from hf_bantu.batch import Sentences
 from hf_bantu.training.half_precision import HalfPrecision, shaped_like
 from hf_bantu.training.learner import FixedShapeLearner
 from hf_bantu.training.muon import Muon
+from hf_bantu.training.operations import compiled_if
 from hf_bantu.training.packing import as_batch, packed
 from hf_bantu.training.schedule import Schedule
 from hf_bantu.training.steps import Step
@@ -42,6 +43,12 @@ def capture(work: Replay, device: torch.device) -> Replay:
     with torch.cuda.graph(graph, stream=side):
         work()
     return graph.replay
+
+
+def _summed_loss(logits: Tensor, expected: Tensor, smoothing: float) -> Tensor:
+    return functional.cross_entropy(
+        logits.float(), expected, ignore_index=-1, reduction="sum", label_smoothing=smoothing
+    )
 
 
 class GraphStep(Step):
@@ -103,14 +110,10 @@ class GraphStep(Step):
         return self.shapes[columns]
 
     def _accumulate(self, held: Tensor) -> None:
-        settings, batch = self.settings, as_batch(held)
-        loss = functional.cross_entropy(
-            self.predict(batch, self.dropout).float(),
-            batch.target.filled(-1).flatten(),
-            ignore_index=-1,
-            reduction="sum",
-            label_smoothing=settings.label_smoothing_factor,
-        )
+        batch, smoothing = as_batch(held), self.settings.label_smoothing_factor
+        compiled = self.settings.torch_compile and held.shape[-1] == COLUMNS  # the wider shape is rare
+        logits = self.predict(batch, self.dropout, compiled)
+        loss = compiled_if(compiled, _summed_loss)(logits, batch.target.filled(-1).flatten(), smoothing)
         try:
             (loss * self.scale / self.tokens).backward()
             # Autograd would add each weight's gradient with a kernel of its own.

@@ -30,8 +30,8 @@ class HalfPrecision(nn.Module):
             if each.is_floating_point() and not each.requires_grad
         }
 
-    def predict_slots(self, batch: Batch, dropout: Tensor) -> Tensor:
+    def predict_slots(self, batch: Batch, dropout: Tensor, compiled: bool) -> Tensor:
         weights = list(self.trained.values())
         flat = torch.cat([weight.flatten() for weight in weights]).to(self.dtype)
         trained = dict(zip(self.trained, shaped_like(weights, flat), strict=True))
-        return torch.func.functional_call(self, {**self.frozen, **trained}, (batch, dropout))
+        return torch.func.functional_call(self, {**self.frozen, **trained}, (batch, dropout, compiled))

@@ -29,6 +29,6 @@ class Learner(Protocol):
 
 @runtime_checkable
 class FixedShapeLearner(Learner, Protocol):
-    def predict_slots(self, batch: Batch, dropout: Tensor) -> Tensor:
+    def predict_slots(self, batch: Batch, dropout: Tensor, compiled: bool) -> Tensor:
         """For pairs that share rows: the logits [rows * columns, vocabulary]. It reads no tensor's value."""
         ...

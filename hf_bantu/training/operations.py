@@ -1,6 +1,8 @@
 """Dropout and the loss, as torch defines them but cheaper."""
 
+from collections.abc import Callable
 from contextvars import ContextVar
+from functools import cache
 from typing import Any
 
 import torch
@@ -9,6 +11,12 @@ from torch.nn import functional
 
 # A lane's own generator. From a shared one, which lane drew what would depend on timing.
 lane_generator: ContextVar[torch.Generator | None] = ContextVar("lane_generator", default=None)
+
+
+@cache
+def compiled_if(is_compiled: bool, function: Callable[..., Tensor]) -> Callable[..., Tensor]:
+    """One layer's function serves all layers, and compiles much sooner than a whole model."""
+    return torch.compile(function, dynamic=False) if is_compiled else function
 
 
 def dropout(states: Tensor, rate: float | Tensor) -> Tensor:

@@ -72,10 +72,10 @@ def test_replayed_steps_give_the_plain_weights(made_up_corpus, plain, tmp_path, 
 def test_running_out_of_memory_takes_a_smaller_shape(made_up_corpus, plain, tmp_path, monkeypatch, caplog):
     predict_slots = engine.predict_slots
 
-    def cramped(model, batch, rate):
+    def cramped(model, batch, *more):
         if len(batch.source.ids) > 3:
             raise torch.OutOfMemoryError("CUDA out of memory.")
-        return predict_slots(model, batch, rate)
+        return predict_slots(model, batch, *more)
 
     monkeypatch.setattr(engine, "predict_slots", cramped)
     graphed = weights_after(made_up_corpus, tmp_path, cuda_graph=True)

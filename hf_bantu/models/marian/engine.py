@@ -25,8 +25,8 @@ class MarianEngine(TaggedEngine):
             self.model.config.dropout = dropout  # so that the saved model says what it last trained with
         return predict(self.model, batch, dropout)
 
-    def predict_slots(self, batch: Batch, dropout: Tensor) -> Tensor:
-        return predict_slots(self.model, batch, dropout)
+    def predict_slots(self, batch: Batch, dropout: Tensor, compiled: bool) -> Tensor:
+        return predict_slots(self.model, batch, dropout, compiled)
 
     @torch.inference_mode()
     def _generate(self, sources: Sentences, direction: Direction, beams: int | None) -> list[Translation]:

@@ -13,7 +13,7 @@ from transformers import MarianMTModel
 
 from hf_bantu.batch import Batch
 from hf_bantu.models.marian.layouts import Packed, SharedRows
-from hf_bantu.training.operations import dropout
+from hf_bantu.training.operations import compiled_if, dropout
 
 TENSOR_CORE_ROWS = 8  # a GPU's fast products need sizes that are multiples of this
 
@@ -27,26 +27,30 @@ def predict(model: MarianMTModel, batch: Batch, rate: float = 0.0) -> tuple[Tens
     return logits_of(model, states)[target.real], target.ids[target.real]
 
 
-def predict_slots(model: MarianMTModel, batch: Batch, rate: Tensor) -> Tensor:
+def predict_slots(model: MarianMTModel, batch: Batch, rate: Tensor, compiled: bool = False) -> Tensor:
     source, target = (SharedRows(side, model.lm_head.weight.dtype) for side in batch)
-    return logits_of(model, _decode(model, source, target, rate))
+    return logits_of(model, _decode(model, source, target, rate, compiled))
 
 
-def encode(model: MarianMTModel, source: Layout, rate: float | Tensor = 0.0) -> Tensor:
+def encode(
+    model: MarianMTModel, source: Layout, rate: float | Tensor = 0.0, compiled: bool = False
+) -> Tensor:
     memory = dropout(embed(model.model.encoder, source.ids, source.positions), rate)
     mask = source.mask_over(source, is_causal=False)
     for layer in model.model.encoder.layers:
-        memory = _encoder_layer(layer, memory, source, mask, rate)
+        memory = compiled_if(compiled, _encoder_layer)(layer, memory, source, mask, rate)
     return memory
 
 
-def _decode(model: MarianMTModel, source: Layout, target: Layout, rate: float | Tensor) -> Tensor:
-    memory, decoder = encode(model, source, rate), model.model.decoder
+def _decode(
+    model: MarianMTModel, source: Layout, target: Layout, rate: float | Tensor, compiled: bool = False
+) -> Tensor:
+    memory, decoder = encode(model, source, rate, compiled), model.model.decoder
     masks = target.mask_over(target, is_causal=True), target.mask_over(source, is_causal=False)
     previous_ids = target.ids.roll(1).masked_fill(target.positions == 0, model.config.decoder_start_token_id)
     states = dropout(embed(decoder, previous_ids, target.positions), rate)
     for layer in decoder.layers:
-        states = _decoder_layer(layer, states, target, memory, source, masks, rate)
+        states = compiled_if(compiled, _decoder_layer)(layer, states, target, memory, source, masks, rate)
     return states
 
 
