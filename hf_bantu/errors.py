@@ -27,3 +27,7 @@ class MissingDataError(DataError):
 
 class FolderInUseError(RunError):
     """Another process is training the same run."""
+
+
+class NewerFormatError(RunError):
+    """A stored file that a later release wrote."""

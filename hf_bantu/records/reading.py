@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 
-from hf_bantu.errors import RunError
+from hf_bantu.errors import NewerFormatError, RunError
 from hf_bantu.files import read_json, write_json
 from hf_bantu.records.manifest import Manifest
 from hf_bantu.records.record import FORMAT_VERSION, Json, Record
@@ -63,7 +63,7 @@ def read_versioned(path: Path) -> Json:
     if not isinstance(version, int) or version < 1:
         raise RunError(f"{path} has no format_version, so hf_bantu did not write it. Choose another folder.")
     if version > FORMAT_VERSION:
-        raise RunError(
+        raise NewerFormatError(
             f"{path} has format version {version}, and this hf_bantu reads up to {FORMAT_VERSION}. "
             "Upgrade hf_bantu."
         )

@@ -14,7 +14,7 @@ from typing import Any
 from openpyxl import load_workbook
 from scipy.special import stdtrit
 
-from hf_bantu.errors import RunError
+from hf_bantu.errors import NewerFormatError, RunError
 from hf_bantu.files import is_temporary
 from hf_bantu.records import FORMAT_VERSION, Json, Record, read_record
 from hf_bantu.scoring.comparison.records import Marks, RatedSystem, Ratings
@@ -53,9 +53,9 @@ def read_key(folder: Path) -> RatingKey:
         return RatingKey(format_version=FORMAT_VERSION, items={}, blank_sheets=[])
     try:
         return read_record(folder / KEY, RatingKey)
+    except NewerFormatError:
+        raise
     except RunError as error:
-        if "Upgrade" in str(error):
-            raise
         raise RunError(f"{folder / KEY} is damaged. Delete it, and the report makes it anew.") from error
 
 
