@@ -40,7 +40,7 @@ FULL_PRECISION = ("bf16=false", "fp16=false")
 
 
 def run_ours(
-    data: Path, steps: int, work: Path, *settings: str, size: str = "thesis"
+    data: Path, steps: int, work: Path, *settings: str, size: str = "thesis", evaluations: int = 1
 ) -> tuple[dict[str, Any], float]:
     """The results and the peak memory in GB of the real command, scored on one pair to save time."""
     one_pair = work.with_suffix(".tsv")
@@ -48,7 +48,15 @@ def run_ours(
     command = [sys.executable, "-m", "hf_bantu", "train", "multilingual_a", "--size", size]
     command += ["--data", data, "--test", one_pair]
     # The other systems see sentences of every length from their first step.
-    command += ["--steps", steps, "--output", work, "--set", f"eval_steps={steps}", "short_first=false"]
+    command += [
+        "--steps",
+        steps,
+        "--output",
+        work,
+        "--set",
+        f"eval_steps={steps // evaluations}",
+        "short_first=false",
+    ]
     command += settings
     process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)

@@ -96,7 +96,7 @@ class Settings(CommonSettings, TrainerSettings):
     gradient_accumulation_steps: Count = 1
 
     optim: str = "muon"
-    cuda_graph: Annotated[bool | Literal["auto"], Mark.FREE] = "auto"
+    cuda_graph: Annotated[bool, Mark.FREE] = False
     torch_compile: Annotated[bool, Mark.FREE] = False
     lr_scheduler_type: Literal[
         "linear", "cosine", "constant", "inverse_sqrt", "reduce_lr_on_plateau", "warmup_stable_decay"

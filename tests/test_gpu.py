@@ -21,13 +21,17 @@ def train(corpus, folder, recipe="baseline", *, steps, **settings):
 
 def weights_after(corpus, folder, **settings):
     # Adam would magnify the rounding of gradients that are all but zero.
-    train(corpus, folder, steps=5, **{"adam_epsilon": 1e-3, "batch_tokens": 200, **settings})
+    train(
+        corpus, folder, steps=5, **{"adam_epsilon": 1e-3, "batch_tokens": 200, "cuda_graph": True, **settings}
+    )
     return load_file(folder / "model.safetensors")
 
 
-def test_captured_steps_give_the_plain_weights(made_up_corpus, tmp_path):
+@pytest.mark.parametrize("compiled", [False, True])
+def test_captured_steps_give_the_plain_weights(made_up_corpus, tmp_path, compiled):
     plain = weights_after(made_up_corpus, tmp_path / "plain", cuda_graph=False)
-    torch.testing.assert_close(weights_after(made_up_corpus, tmp_path / "graph"), plain, atol=2e-4, rtol=0)
+    captured = weights_after(made_up_corpus, tmp_path / "captured", torch_compile=compiled)
+    torch.testing.assert_close(captured, plain, atol=2e-4, rtol=0)
 
 
 @pytest.mark.parametrize("cuda_graph", [True, False])
@@ -77,7 +81,7 @@ def test_a_model_translates_alike_on_both_devices_and_trains_on(learnt_run, made
 
 def test_lora_learns_a_new_language(learnt_run, tmp_path):
     corpus = tiny.write_corpus(tmp_path / "corpus")
-    options = made_up.options(corpus, tmp_path / "run", steps=50, lora_rank=8, bf16=True)
+    options = made_up.options(corpus, tmp_path / "run", steps=50, lora_rank=8, bf16=True, cuda_graph=True)
     results = hf_bantu.train("fine_tune", init=learnt_run, pair="en-ss", **options)
     assert results["scores"]["en-ss"]["chrf"] > 80
 

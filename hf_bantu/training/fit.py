@@ -113,12 +113,12 @@ def check_settings(settings: Settings, folder: Path) -> None:
 def _choose_step(
     learner: Learner, schedule: Schedule, muon: Muon | None, arguments: Seq2SeqTrainingArguments
 ) -> Step:
-    asked = schedule.settings.cuda_graph
-    is_wanted = arguments.device.type == "cuda" if asked == "auto" else asked
-    if is_wanted and muon and isinstance(learner, FixedShapeLearner) and arguments.world_size == 1:
-        return GraphStep(learner, schedule, arguments.seed, muon)
-    if asked is True:
+    if schedule.settings.cuda_graph:
+        if muon and isinstance(learner, FixedShapeLearner) and arguments.world_size == 1:
+            return GraphStep(learner, schedule, arguments.seed, muon)
         logger.warning("cuda_graph needs our Transformer, Muon and one process, so it is not used.")
+    if schedule.settings.torch_compile:
+        logger.warning("torch_compile is a part of the step of cuda_graph=true, so it is not used.")
     has_lanes = arguments.device.type == "cpu" and torch.get_num_threads() % LANES == 0
     kind = LaneStep if has_lanes and learner.runs_in_lanes else PlainStep
     return kind(learner, schedule, arguments.seed)

@@ -1,6 +1,7 @@
 """The fixed-shape step, with a stand-in for CUDA's graphs that replays operations as they were recorded."""
 
 import itertools
+from functools import partial
 
 import pytest
 import torch
@@ -11,6 +12,7 @@ from torch.utils._pytree import tree_leaves
 import hf_bantu
 from hf_bantu.models.marian import engine
 from hf_bantu.training import graph_step
+from hf_bantu.training.operations import compiled_if
 from tests import made_up
 
 aten = torch.ops.aten
@@ -67,6 +69,30 @@ def test_replayed_steps_give_the_plain_weights(made_up_corpus, plain, tmp_path, 
     monkeypatch.setattr(graph_step, "COLUMNS", columns)
     graphed = weights_after(made_up_corpus, tmp_path, cuda_graph=True)
     torch.testing.assert_close(graphed, plain, atol=2e-4, rtol=0)
+
+
+def test_half_precision_moves_the_weights_as_full_precision_does(made_up_corpus, plain, tmp_path):
+    start = weights_after(made_up_corpus, tmp_path / "start", learning_rate=1e-12)
+    halved = weights_after(made_up_corpus, tmp_path / "half", cuda_graph=True, bf16=True)
+    moves = [torch.cat([(each[name] - start[name]).flatten() for name in start]) for each in (plain, halved)]
+    assert moves[1].dtype == torch.float32
+    assert (moves[1] - moves[0]).norm() < 0.2 * moves[0].norm()
+    assert not halved["model.shared.weight"][-1].any()  # <pad>
+
+
+def test_each_layer_compiles_whole(made_up_corpus, plain, tmp_path, monkeypatch):
+    graphs = []
+
+    def traced(graph, inputs):
+        graphs.append(graph)
+        return graph
+
+    monkeypatch.setattr(torch, "compile", partial(torch.compile, backend=traced, fullgraph=True))
+    monkeypatch.setattr(graph_step, "capture", lambda work, device: work() or work)
+    compiled = weights_after(made_up_corpus, tmp_path, cuda_graph=True, torch_compile=True)
+    compiled_if.cache_clear()
+    torch.testing.assert_close(compiled, plain, atol=2e-4, rtol=0)
+    assert len(graphs) == 3  # an encoder layer, a decoder layer and the loss
 
 
 def test_running_out_of_memory_takes_a_smaller_shape(made_up_corpus, plain, tmp_path, monkeypatch, caplog):
