@@ -1,7 +1,7 @@
 """How long training is likely to go on without a budget."""
 
 LIKELY_PASSES = 60
-FEWEST_STEPS, MOST_STEPS = 1000, 30_000
+FEWEST_STEPS, MOST_STEPS = 1000, 20_000
 
 
 def likely_tokens(tokens_a_pass: float, batch_tokens: int) -> float:

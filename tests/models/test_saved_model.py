@@ -23,6 +23,10 @@ print(json.dumps([transformers.__version__, tokenizer.batch_decode(output, skip_
 """
 
 
+def test_an_opened_model_would_fetch_no_kernels_from_the_hub(learnt_run):
+    assert not open_model(learnt_run).train().use_kernels
+
+
 @pytest.mark.parametrize("major", ["4", "5"])
 def test_plain_transformers_translates_without_this_package(learnt_run, major):
     if major == "4" and not TRANSFORMERS_4.is_dir():

@@ -38,6 +38,11 @@ def shorten(folder):
     file.write_text(json.dumps({**json.loads(file.read_text()), "max_length": 4}))
 
 
+def test_an_opened_model_would_fetch_no_kernels_from_the_hub(base, corpus, tmp_path):
+    run = tiny.fine_tune(base("opus"), corpus, tmp_path / "run", steps=1)
+    assert not open_engine(run).model.train().use_kernels
+
+
 @pytest.mark.parametrize("kind", ["opus", "nllb"])
 def test_a_new_language_with_new_letters_is_learnt(kind, base, corpus, tmp_path, monkeypatch, capsys):
     fast = {"steps": 200, "optim": "muon", "learning_rate": 1e-2, "batch_tokens": 400, "eval_steps": 1000}
