@@ -15,7 +15,7 @@ from hf_bantu.translation.engine import Likelihood
 if TYPE_CHECKING:
     from hf_bantu.translation.transformers_engine import TransformersEngine
 
-CPU_BATCH_SENTENCES, GPU_BATCH_SENTENCES = 48, 256
+BATCH_SENTENCES = 48
 BATCH_LOGITS = 2**28  # a gigabyte, which only a pretrained model's vocabulary reaches
 
 
@@ -32,8 +32,7 @@ def measure_likelihood(
     engine.model.eval()
     nats = correct = tokens = characters = 0.0
     largest = max(len(row[1]) for row in fitting) * len(engine.model.get_input_embeddings().weight)
-    most = CPU_BATCH_SENTENCES if engine.model.device.type == "cpu" else GPU_BATCH_SENTENCES
-    size = max(1, min(most, BATCH_LOGITS // largest))
+    size = max(1, min(BATCH_SENTENCES, BATCH_LOGITS // largest))
     for start in range(0, len(fitting), size):
         source_ids, target_ids, texts = zip(*fitting[start : start + size], strict=True)
         logits, expected = engine.predict(Batch.of(source_ids, target_ids, engine.model.device))

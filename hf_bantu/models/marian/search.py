@@ -58,11 +58,10 @@ def search(
 
         ends = tokens == config.eos_token_id
         ended = ends[:, :beams].nonzero(as_tuple=True)
-        if len(ended[0]):  # all are read at once, since each reading waits for a GPU
-            for row, score, row_ids in zip(
-                *map(Tensor.tolist, (ended[0], scores[ended], ids[ended])), strict=True
-            ):
-                finished[unsettled[row]].add(score / length**penalty, row_ids)
+        # All are read at once, since each reading waits for a GPU.
+        endings = zip(ended[0].tolist(), scores[ended].tolist(), ids[ended].tolist(), strict=True)
+        for row, score, row_ids in endings:
+            finished[unsettled[row]].add(score / length**penalty, row_ids)
         scores, going_on = scores.masked_fill(ends, -torch.inf).topk(beams)
         ids = ids.take_along_dim(going_on[..., None], 1)
         decoder.continue_from(parents.gather(1, going_on))
