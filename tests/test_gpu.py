@@ -1,15 +1,13 @@
 """What only a real CUDA GPU can show."""
 
-import itertools
-
 import pytest
 import torch
 from safetensors.torch import load_file
 
 import hf_bantu
-from hf_bantu.training import graph_step
 from tests import made_up
 from tests.models.pretrained import tiny
+from tests.training.interrupting import interrupt_at_step
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA GPU")
 
@@ -42,15 +40,9 @@ def test_it_learns_in_half_precision(made_up_corpus, tmp_path, half, cuda_graph)
 
 
 def test_it_resumes_with_the_same_dropout(made_up_corpus, tmp_path, monkeypatch):
-    settings, calls, packed = {"dropout": 0.2, "save_steps": 2}, itertools.count(1), graph_step.packed
+    settings = {"dropout": 0.2, "save_steps": 2}
     unbroken = weights_after(made_up_corpus, tmp_path / "a", **settings)
-
-    def interrupted(*args):
-        if next(calls) == 4:
-            raise KeyboardInterrupt
-        return packed(*args)
-
-    monkeypatch.setattr(graph_step, "packed", interrupted)
+    interrupt_at_step(4, monkeypatch)
     with pytest.raises(KeyboardInterrupt):
         weights_after(made_up_corpus, tmp_path / "b", **settings)
     resumed = weights_after(made_up_corpus, tmp_path / "b", **settings)

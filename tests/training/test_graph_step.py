@@ -1,6 +1,5 @@
 """The fixed-shape step, with a stand-in for CUDA's graphs that replays operations as they were recorded."""
 
-import itertools
 from functools import partial
 
 import pytest
@@ -14,6 +13,7 @@ from hf_bantu.models.marian import engine
 from hf_bantu.training import graph_step
 from hf_bantu.training.operations import compiled_if
 from tests import made_up
+from tests.training.interrupting import interrupt_at_step
 
 aten = torch.ops.aten
 WAITING = {aten._local_scalar_dense, aten.nonzero, aten.masked_select, aten.lift_fresh}
@@ -111,18 +111,8 @@ def test_running_out_of_memory_takes_a_smaller_shape(made_up_corpus, plain, tmp_
 
 def test_it_resumes_to_the_very_weights(made_up_corpus, tmp_path, monkeypatch):
     settings = {"cuda_graph": True, "dropout": 0.2, "save_steps": 2}
-    unbroken, calls, packed = (
-        weights_after(made_up_corpus, tmp_path / "a", **settings),
-        itertools.count(1),
-        graph_step.packed,
-    )
-
-    def interrupted(*args):
-        if next(calls) == 4:
-            raise KeyboardInterrupt
-        return packed(*args)
-
-    monkeypatch.setattr(graph_step, "packed", interrupted)
+    unbroken = weights_after(made_up_corpus, tmp_path / "a", **settings)
+    interrupt_at_step(4, monkeypatch)
     with pytest.raises(KeyboardInterrupt):
         weights_after(made_up_corpus, tmp_path / "b", **settings)
     resumed = weights_after(made_up_corpus, tmp_path / "b", **settings)
