@@ -6,6 +6,7 @@ import traceback
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor
 from dataclasses import replace
+from functools import partial
 from typing import Literal, NamedTuple
 
 from joblib import Parallel, delayed
@@ -84,13 +85,25 @@ def _side_by_side(folder: StudyFolder, runs: list[Run], jobs: int, device: str) 
     pool = Parallel(
         jobs, return_as="generator_unordered", batch_size=1, max_nbytes=None, idle_worker_timeout=5
     )
+    attempt = delayed(partial(_attempt_under_its_name, logger.getEffectiveLevel(), folder))
     try:
-        yield from pool(delayed(_attempt)(folder, *each, device, settings) for each in enumerate(runs))
+        yield from pool(attempt(*each, device, settings) for each in enumerate(runs))
     except BrokenExecutor:
         raise RunError(
             "The system ended one of the study's processes, most likely for lack of memory. Give the same "
             f"command with --jobs {jobs - 1} to go on."
         ) from None
+
+
+def _attempt_under_its_name(
+    level: int, folder: StudyFolder, number: int, run: Run, device: str, settings: Json
+) -> Outcome:
+    """A new process has no logging set up, and its lines mix with those of the other runs."""
+    handler, own = logging.StreamHandler(), logging.getLogger("hf_bantu")
+    handler.setFormatter(logging.Formatter("[%(run)s] %(message)s", defaults={"run": run}))
+    own.handlers = [handler]
+    own.setLevel(level)
+    return _attempt(folder, number, run, device, settings)
 
 
 def _attempt(folder: StudyFolder, number: int, run: Run, device: str, settings: Json) -> Outcome:

@@ -200,8 +200,10 @@ def test_outside_systems_are_rows_and_a_changed_file_is_scored_again(study, lear
     assert rows["older"].bleu_gain.value > 50
 
 
-def test_runs_side_by_side_give_the_models_of_runs_in_turn(study, tmp_path):
+def test_runs_side_by_side_show_progress_and_give_the_models_of_runs_in_turn(study, tmp_path, caplog, capfd):
+    caplog.set_level("INFO", "hf_bantu")
     study("baseline", seeds=2, jobs=2)
+    assert set(re.findall(r"\[baseline, seed (\d)\] Step \d+, dev", capfd.readouterr().err)) == {"1", "2"}
     study("baseline", seeds=2, output=tmp_path / "in-turn")
     weights = [
         [(tmp_path / name / f"runs/baseline/seed-{seed}/model.safetensors").read_bytes() for seed in (1, 2)]
