@@ -1,4 +1,4 @@
-"""Train JoeyNMT on en-zu + en-xh + xh-zu for a number of minutes, and print its speed and scores as JSON.
+"""Train JoeyNMT for a number of minutes, and print its speed and its en-zu scores as JSON.
 
 Runs in an environment of its own, made from joeynmt-requirements.txt. All the minutes go to training steps.
 Export TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD=1, and OMP_NUM_THREADS=1 for one core.
@@ -19,7 +19,6 @@ from joeynmt.config import parse_global_args
 from joeynmt.prediction import predict, prepare
 from joeynmt.training import TrainManager
 
-DIRECTIONS = [("en", "zu"), ("en", "xh"), ("xh", "zu")]
 # Width, heads, encoder layers, decoder layers.
 SIZES = {"small": (128, 4, 3, 2), "thesis": (256, 8, 6, 6)}
 NEVER = 10**9
@@ -43,7 +42,7 @@ def write_pairs(stem: Path, pairs: list[tuple[str, str]]) -> None:
 
 
 def write_data(options: argparse.Namespace, work: Path) -> None:
-    corpora = [read_pairs(options.data / "train", *direction) for direction in DIRECTIONS]
+    corpora = [read_pairs(options.data / "train", *each.split("-")) for each in options.directions]
     largest = max(map(len, corpora))
     # JoeyNMT has no sampling temperature, so the smaller pairs are repeated in its file.
     mixture = []
@@ -182,6 +181,7 @@ def run(options: argparse.Namespace, work: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--directions", nargs="+", default=["en-zu", "en-xh", "xh-zu"])
     parser.add_argument("--size", choices=SIZES, default="small")
     parser.add_argument("--minutes", type=float, default=12)
     parser.add_argument("--learning-rate", type=float, default=2e-3)
