@@ -1,12 +1,12 @@
 """Open a run, an export or a pretrained model, from a folder or the Hub, as a translator."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from hf_bantu.corpus.options import Given
 from hf_bantu.devices import check_device_name
-from hf_bantu.errors import SettingsError
+from hf_bantu.errors import RunError, SettingsError
 from hf_bantu.extras import require
 from hf_bantu.finding import find_model
 from hf_bantu.languages import Direction
@@ -14,7 +14,9 @@ from hf_bantu.models import find_family, foreign_family
 from hf_bantu.models.family import Family
 from hf_bantu.records import MANIFEST, Manifest, Results, read_manifest, read_results
 from hf_bantu.records.integrity import check_files
+from hf_bantu.records.manifest import StoredHop
 from hf_bantu.translation.engine import ENGINES, Engine
+from hf_bantu.translation.guided import GuidableEngine, GuidedEngine
 from hf_bantu.translation.translator import Hop, Translator
 
 EXPORT_FILES = (
@@ -85,16 +87,29 @@ def open_translator(
         raise SettingsError(f"{folder} is an export, which only ctranslate2 runs. Leave out --engine.")
     if engine == "ctranslate2" and not find_family(manifest.family).exports:
         raise SettingsError(f"ctranslate2 cannot run a {manifest.family} model. Leave out --engine.")
-    routed = {hop.part for hops in manifest.routes.values() for hop in hops}
-    engines = {part: _open_part(folder, part, manifest, engine, device) for part in routed}
+    # ctranslate2's search cannot be guided, and unguided it would not be the system that was scored.
+    guided = {hop.part for hops in manifest.routes.values() for hop in hops if hop.guide}
+    engines = {
+        part: open_part(folder, part, manifest, None if part in guided else engine, device)
+        for part in manifest.routed_parts
+    }
+    return translator_over(engines, manifest.routes)
+
+
+def translator_over(engines: Mapping[str, Engine], routes: Mapping[str, list[StoredHop]]) -> Translator:
+    """`engines` are a run's open parts."""
     return Translator(
-        {
-            Direction.parse(direction): [
-                Hop(engines[hop.part], Direction.parse(hop.direction)) for hop in hops
-            ]
-            for direction, hops in manifest.routes.items()
-        }
+        {Direction.parse(name): [_hop(engines, hop) for hop in hops] for name, hops in routes.items()}
     )
+
+
+def _hop(engines: Mapping[str, Engine], hop: StoredHop) -> Hop:
+    engine = engines[hop.part]
+    if hop.guide:
+        if not isinstance(engine, GuidableEngine):
+            raise RunError(f"{MANIFEST} gives {hop.direction} a guide, which its model cannot follow.")
+        engine = GuidedEngine(engine, engines[hop.guide.part], hop.guide.strength)
+    return Hop(engine, Direction.parse(hop.direction))
 
 
 def open_engine(family: Family, folder: Path, engine: str | None, device: str) -> Engine:
@@ -109,7 +124,7 @@ def open_engine(family: Family, folder: Path, engine: str | None, device: str) -
         return CTranslate2Engine(converted, convert(folder, converted), device)
 
 
-def _open_part(folder: Path, part: str, manifest: Manifest, engine: str | None, device: str) -> Engine:
+def open_part(folder: Path, part: str, manifest: Manifest, engine: str | None, device: str) -> Engine:
     if not manifest.export:
         return open_engine(find_family(manifest.families[part]), folder / part, engine, device)
     require("ctranslate2")

@@ -1,5 +1,5 @@
-"""A Transformer that learns from every close relative and any monolingual text, or a statistical system where
-that is better on dev."""
+"""A Transformer that learns from every close relative and any monolingual text, a statistical system, or
+the Transformer guided by that system: whichever is best on dev."""
 
 import logging
 from importlib.util import find_spec

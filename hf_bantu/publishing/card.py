@@ -63,7 +63,7 @@ def make_card(manifest: Manifest, results: Results) -> ModelCard:
                 role: {**parent.as_json(), "terms": model_terms(parent)}
                 for role, parent in parent_models(manifest).items()
             },
-            "titles": {part: title_of(part, manifest) for part in manifest.families},
+            "titles": {part: title_of(part, manifest) for part in (*manifest.families, *results.parts)},
         }
     )
     others = {manifest.families[part]: title_of(part, manifest) for part in other_parts(manifest)}

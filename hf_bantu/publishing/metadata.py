@@ -7,7 +7,7 @@ from huggingface_hub import EvalResult, ModelCardData
 from hf_bantu.languages import Direction
 from hf_bantu.models import find_family
 from hf_bantu.publishing.licences import OTHER_LICENCE_NAME, default_licence, training_sources
-from hf_bantu.publishing.parts import other_parts, serving_part, title_of
+from hf_bantu.publishing.parts import served_by_others, title_of
 from hf_bantu.records import Manifest, Results
 from hf_bantu.records.manifest import ROOT, SourceRecord
 from hf_bantu.records.results import Scores
@@ -55,10 +55,10 @@ def _eval_results(manifest: Manifest, results: Results) -> list[EvalResult]:
 
 
 def _labelled_scores(direction: str, manifest: Manifest, results: Results) -> dict[str, Scores]:
-    """Where another part serves a direction, the model that the Hub's own snippets load is listed too."""
-    if (part := serving_part(direction, manifest)) not in other_parts(manifest):
+    """Where another system serves a direction, the model that the Hub's own snippets load is listed too."""
+    if not (other := served_by_others(manifest).get(direction)):
         return {"": results.scores[direction]}
-    return {f" ({title_of(each, manifest)})": results.parts[each].test[direction] for each in (part, ROOT)}
+    return {f" ({title_of(each, manifest)})": results.parts[each].test[direction] for each in (other, ROOT)}
 
 
 def languages_of(manifest: Manifest) -> list[str]:

@@ -1,7 +1,7 @@
 """A run that chose among several systems: which serves where, and the run with its own model alone."""
 
 from hf_bantu.records import Manifest, Results
-from hf_bantu.records.manifest import ROOT, StoredHop
+from hf_bantu.records.manifest import GUIDED, ROOT, StoredHop
 
 _TITLES = {"marian": "Transformer", "pretrained": "fine-tuned model", "statistical": "statistical system"}
 
@@ -11,13 +11,17 @@ def other_parts(manifest: Manifest) -> list[str]:
     return [part for part in manifest.parts if part != ROOT] if ROOT in manifest.parts else []
 
 
-def title_of(part: str, manifest: Manifest) -> str:
-    family = manifest.families[part]
+def title_of(system: str, manifest: Manifest) -> str:
+    if system == GUIDED:
+        return f"guided {title_of(ROOT, manifest)}"
+    family = manifest.families[system]
     return _TITLES.get(family, f"{family} model")
 
 
-def serving_part(direction: str, manifest: Manifest) -> str:
-    return manifest.routes[direction][0].part
+def served_by_others(manifest: Manifest) -> dict[str, str]:
+    """The system of each direction that needs a part beside the run's own model."""
+    others = set(other_parts(manifest))
+    return {name: first.system for name, [first, *_] in manifest.routes.items() if others & set(first.parts)}
 
 
 def own_model_alone(manifest: Manifest, results: Results) -> tuple[Manifest, Results]:
@@ -25,8 +29,7 @@ def own_model_alone(manifest: Manifest, results: Results) -> tuple[Manifest, Res
 
     `families` and `results.parts` still name the others, so that a card can say what was left out.
     """
-    left_out = other_parts(manifest)
-    rerouted = [each for each in manifest.directions if serving_part(each, manifest) in left_out]
+    left_out, rerouted = other_parts(manifest), served_by_others(manifest)
     alone = {
         "parts": [part for part in manifest.parts if part not in left_out],
         "routes": manifest.routes | {each: [StoredHop(part=ROOT, direction=each)] for each in rerouted},
@@ -45,11 +48,11 @@ def own_model_alone(manifest: Manifest, results: Results) -> tuple[Manifest, Res
 
 
 def describe_change(manifest: Manifest, results: Results) -> list[str]:
-    """For each direction that `own_model_alone` takes from another part: whose score is whose."""
+    """For each direction that `own_model_alone` takes from another system: whose score is whose."""
     return [
         f"{direction}: the {title_of(ROOT, manifest)} alone has BLEU {own.bleu:.1f} and chrF {own.chrf:.1f}; "
-        f"the run's {scores.bleu:.1f} and {scores.chrf:.1f} are those of its {title_of(part, manifest)}."
+        f"the run's {scores.bleu:.1f} and {scores.chrf:.1f} are those of its {title_of(system, manifest)}."
         for direction, scores in results.scores.items()
-        if (part := serving_part(direction, manifest)) in other_parts(manifest)
+        if (system := served_by_others(manifest).get(direction))
         for own in [results.parts[ROOT].test[direction]]
     ]

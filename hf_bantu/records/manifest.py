@@ -9,6 +9,7 @@ from hf_bantu.errors import RunError
 from hf_bantu.records.record import Json, Record
 
 ROOT = "."  # the part that lies in the run's folder itself
+GUIDED = "guided"  # that part with another as its guide, where results name it beside the parts
 EXPORT_VERSION = 1
 
 
@@ -139,9 +140,26 @@ class RecipeRecord(Record):
     bundled: bool
 
 
+class Guide(Record):
+    """The part whose translation another's search is drawn towards."""
+
+    part: OwnPath
+    strength: float = Field(gt=0, allow_inf_nan=False)
+
+
 class StoredHop(Record):
     part: OwnPath
     direction: DirectionName
+    guide: Guide | None = None
+
+    @property
+    def parts(self) -> list[str]:
+        return [self.part, self.guide.part] if self.guide else [self.part]
+
+    @property
+    def system(self) -> str:
+        """Its key in the results' `parts`."""
+        return GUIDED if self.guide else self.part
 
 
 class ExportRecord(Record):
@@ -183,11 +201,14 @@ class Manifest(Record):
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
-        routed = {hop.part for hops in self.routes.values() for hop in hops}
         described = set(self.families) & set(self.export.decoding if self.export else self.parts)
-        if not routed <= set(self.parts) <= described or set(self.directions) != set(self.routes):
+        if not self.routed_parts <= set(self.parts) <= described or set(self.directions) != set(self.routes):
             raise ValueError("its parts, families, directions and routes do not agree")
         return self
+
+    @property
+    def routed_parts(self) -> set[str]:
+        return {part for hops in self.routes.values() for hop in hops for part in hop.parts}
 
     def settings_of(self, family: str) -> Json:
         return self.settings if family == self.family else self.other_settings.get(family, {})

@@ -51,7 +51,7 @@ class Machine(Record):
 
 
 class PartScores(Record):
-    """One of the models that a run chose among, by direction."""
+    """One of the systems that a run chose among, by direction."""
 
     dev: dict[str, Scores] = {}
     test: dict[str, Scores] = {}

@@ -142,8 +142,10 @@ def _engine_of(model: Path, direction: Direction) -> str:
     if not (model / MANIFEST).is_file():
         return "transformers"
     manifest = read_manifest(model)
-    part = manifest.routes[str(direction)][0].part
-    return "ctranslate2" if manifest.export else find_family(manifest.families[part]).library
+    if manifest.export:
+        return "ctranslate2"
+    parts = manifest.routes[str(direction)][0].parts
+    return " with ".join(find_family(manifest.families[part]).library for part in parts)
 
 
 def synthetic_pairs(

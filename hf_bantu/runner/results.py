@@ -6,14 +6,14 @@ from accelerate import PartialState
 
 from hf_bantu.corpus import Corpus
 from hf_bantu.languages import Direction
-from hf_bantu.loading import model_files, open_translator
+from hf_bantu.loading import model_files, open_part, open_translator, translator_over
 from hf_bantu.models import find_family
 from hf_bantu.publishing.card import write_card
 from hf_bantu.records import FORMAT_VERSION, MANIFEST, RESULTS, Manifest, Results, write_record
 from hf_bantu.records.integrity import digests
 from hf_bantu.records.results import Cost, Likelihood, Machine, Scores, StageResult
 from hf_bantu.runner.budget import MEASURED_PAIRS
-from hf_bantu.runner.choosing import choose_routes, score_the_others
+from hf_bantu.runner.choosing import Contest
 from hf_bantu.runner.kept import keep_corpus
 from hf_bantu.runner.measuring import likelihood, sample, score_test_split
 from hf_bantu.runner.plan import Best
@@ -28,7 +28,8 @@ def finish_folder(
     folder: Path, planned: PlannedRun, manifest: Manifest, stages: list[StageResult], processes: PartialState
 ) -> Results:
     corpus, device = planned.corpus, processes.device.type
-    (own_fingerprints(planned.plan, corpus) | planned.inherited).write(folder)
+    trained_on = own_fingerprints(planned.plan, corpus) | planned.inherited
+    trained_on.write(folder)
     keep_corpus(folder, corpus, manifest)
     trainings = [stage for stage in stages if stage.kind == "train"]
     results = Results(
@@ -42,13 +43,15 @@ def finish_folder(
         stages=stages,
         machine=Machine(**describe_machine(processes)),
     )
-    if isinstance(planned.plan.stages[-1], Best):
-        results.parts = choose_routes(folder, manifest, planned, device)
     # From disk, so that the scores are those of what is saved.
-    translator = open_translator(folder, manifest, device=device)
+    engines = {part: open_part(folder, part, manifest, None, device) for part in manifest.parts}
+    contest = Contest(planned, manifest, engines, trained_on)
+    if isinstance(planned.plan.stages[-1], Best):
+        results.parts = contest.choose_routes()
+    translator = translator_over(engines, manifest.routes)
     results.scores = _test_scores(folder, manifest, translator, corpus, device)
     results.likelihood = _likelihoods(translator, corpus, results)
-    score_the_others(folder, manifest, results, corpus, device)
+    contest.score_the_others(results)
     manifest.files = digests(folder, model_files(folder, manifest))
     write_record(folder / MANIFEST, manifest)
     write_card(folder, manifest, results)

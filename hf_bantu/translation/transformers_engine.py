@@ -101,9 +101,11 @@ class TransformersEngine(Engine):
         return Alignment(self.pieces(source_ids), self.pieces(target_ids), layers[-1][0].mean(0).tolist())
 
     def translate(self, texts: Sequence[str], direction: Direction, beams: int | None) -> list[Translation]:
-        sources = self.encode_sources(texts, direction)
-        width = beams or self.model.generation_config.num_beams or 1
-        return self._batcher().map(lambda batch: self._generate(batch, direction, beams), sources, width)
+        sources, width = self.encode_sources(texts, direction), self._width(beams)
+        return self._batcher().map(lambda batch: self._generate(batch, direction, width), sources, width)
+
+    def _width(self, beams: int | None) -> int:
+        return beams or self.model.generation_config.num_beams or 1
 
     def _batcher(self) -> Batcher:
         if self.model.device.type == "cpu":
@@ -117,21 +119,29 @@ class TransformersEngine(Engine):
     def output_limit(self, source_tokens: int) -> int:
         return output_limit(source_tokens, self.positions)
 
+    def _generate(self, sources: Sentences, direction: Direction, beams: int) -> list[Translation]:
+        return self._scored(sources, self._generated_ids(sources, direction, beams))
+
     @torch.inference_mode()
-    def _generate(self, sources: Sentences, direction: Direction, beams: int | None) -> list[Translation]:
+    def _generated_ids(
+        self, sources: Sentences, direction: Direction, beams: int, *processors: LogitsProcessor
+    ) -> Tensor:
         limits = torch.tensor(
             [self.output_limit(len(source)) for source in sources], device=self.model.device
         )
-        inputs = self.inputs(Side.of(sources).to(self.model.device))
-        output = self.model.eval().generate(
-            **inputs,
+        return self.model.eval().generate(
+            **self.inputs(Side.of(sources).to(self.model.device)),
             **self.generation_options(direction),
             max_length=int(limits.max()) + 1,  # beam search copies rows of this length at every step
-            num_beams=beams or self.model.generation_config.num_beams,
-            logits_processor=LogitsProcessorList([_EndAtLimit(limits, self.eos_id)]),
+            num_beams=beams,
+            logits_processor=LogitsProcessorList([*processors, _EndAtLimit(limits, self.eos_id)]),
             use_cache=True,
         )
-        # `generate` gives scores only by keeping every step's logits, which is gigabytes for NLLB.
+
+    @torch.inference_mode()
+    def _scored(self, sources: Sentences, output: Tensor) -> list[Translation]:
+        """`generate` gives scores only by keeping every step's logits, which is gigabytes for NLLB."""
+        inputs = self.inputs(Side.of(sources).to(self.model.device))
         scores = mean_log_probabilities(self.model, inputs, output[:, 1:], self.eos_id)
         return list(map(Translation, self.decode(output.tolist()), scores))
 

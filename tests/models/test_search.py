@@ -4,7 +4,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hf_bantu.languages import Direction
+from hf_bantu.models.marian import engine as marian_engine
 from hf_bantu.models.marian.engine import MarianEngine, open_engine
+from hf_bantu.models.marian.guidance import Guidance
 from hf_bantu.models.marian.model import new_model
 from hf_bantu.models.marian.settings import Architecture
 from hf_bantu.tokenization import Vocabulary
@@ -66,3 +68,32 @@ def test_an_option_added_to_the_generation_config_is_followed():
     assert any(len(set(row)) < len(row) for row in tokens(engine, TEXTS))
     engine.model.generation_config.no_repeat_ngram_size = 1
     assert all(len(set(row)) == len(row) for row in tokens(engine, TEXTS))
+
+
+SHORT_IDS = st.lists(st.integers(0, 2), min_size=1, max_size=9)
+
+
+@given(drafts=st.lists(SHORT_IDS, min_size=2, max_size=2), beams=st.lists(SHORT_IDS, min_size=4, max_size=4))
+def test_a_token_costs_as_many_of_its_ngrams_as_the_draft_lacks(drafts, beams):
+    start, length = 3, min(map(len, beams))
+    beams = [[start, *beam[1:length]] for beam in beams]
+    costs = -Guidance(drafts, 0.5, start, torch.device("cpu"))(torch.tensor(beams), torch.zeros(4, 4))
+    for row, beam in enumerate(beams):
+        draft = "333" + "".join(map(str, drafts[row // 2]))
+        for token in range(start):
+            text = "33" + "".join(map(str, [*beam, token]))
+            assert costs[row, token] == 0.5 * sum(text[-size:] not in draft for size in range(1, 5))
+
+
+@pytest.mark.parametrize("beams", [1, 4])
+@pytest.mark.parametrize("follows", [True, False], ids=["search", "generate"])
+def test_guidance_goes_from_the_own_translation_to_each_sentence_s_draft(beams, follows, monkeypatch):
+    engine, drafts = marian(ending=3.0), ["one", "two 2", "three!", "4", "fifth"]
+    engine.set_decoding(beams=beams, length_penalty=1.2)
+    own = engine.translate(TEXTS, EN_ZU, None)
+    monkeypatch.setattr(marian_engine, "can_follow", lambda _: follows)
+    free, bound = (engine.translate_towards(TEXTS, EN_ZU, None, drafts, pull) for pull in (0, 50))
+    assert [each.text for each in free] == [each.text for each in own] != drafts
+    assert [each.text for each in bound] == drafts
+    for draft, translation, source in zip(drafts, bound, TEXTS, strict=True):
+        assert translation.score == pytest.approx(-engine.likelihood([source], [draft], EN_ZU).loss, abs=1e-4)

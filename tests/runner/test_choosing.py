@@ -22,6 +22,7 @@ def test_an_untrained_network_loses_to_the_statistical_system_and_still_loads_al
     assert results["scores"]["en-zu"] == phrases["test"]["en-zu"]
     assert network["test"]["en-zu"]["chrf"] < 50
     assert results["training"]["steps"] == 4
+    assert "guided" not in results["parts"]
     assert hf_bantu.load(run).translate("big red dog runs", to="zu") == "zwe za zi zu"
     assert type(AutoModelForSeq2SeqLM.from_pretrained(run)).__name__ == "MarianMTModel"
 

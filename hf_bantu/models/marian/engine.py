@@ -1,21 +1,24 @@
 """A Marian model with its vocabulary."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import torch
 from torch import Tensor
 
-from hf_bantu.batch import Batch, Sentences
+from hf_bantu.batch import Batch, Sentences, Side
 from hf_bantu.languages import Direction
+from hf_bantu.models.marian.guidance import Guidance
 from hf_bantu.models.marian.model import open_model
 from hf_bantu.models.marian.packed import predict, predict_slots
 from hf_bantu.models.marian.search import can_follow, search
 from hf_bantu.tokenization import Vocabulary
 from hf_bantu.translation.engine import Translation
+from hf_bantu.translation.guided import GuidableEngine
 from hf_bantu.translation.transformers_engine import TaggedEngine
 
 
-class MarianEngine(TaggedEngine):
+class MarianEngine(TaggedEngine, GuidableEngine):
     @property
     def runs_in_lanes(self) -> bool:
         return not self.model.config.attention_dropout
@@ -28,14 +31,39 @@ class MarianEngine(TaggedEngine):
     def predict_slots(self, batch: Batch, dropout: Tensor, compiled: bool) -> Tensor:
         return predict_slots(self.model, batch, dropout, compiled)
 
-    @torch.inference_mode()
-    def _generate(self, sources: Sentences, direction: Direction, beams: int | None) -> list[Translation]:
-        config = self.model.generation_config
-        if not can_follow(config):
+    def translate_towards(
+        self,
+        texts: Sequence[str],
+        direction: Direction,
+        beams: int | None,
+        drafts: Sequence[str],
+        strength: float,
+    ) -> list[Translation]:
+        sources, width = self.encode_sources(texts, direction), self._width(beams)
+        draft_of = dict(zip(map(tuple, sources), self.encode_targets(drafts, direction), strict=True))
+        start_id, device = self.model.config.decoder_start_token_id, self.model.device
+
+        def generate(batch: Sentences) -> list[Translation]:
+            guidance = Guidance([draft_of[tuple(source)] for source in batch], strength, start_id, device)
+            if not can_follow(self.model.generation_config):
+                return self._scored(batch, self._generated_ids(batch, direction, width, guidance))
+            outputs, _ = self._search(batch, width, guidance)
+            return self._scored(batch, Side.of(outputs).to(device).filled(self.pad_id))
+
+        return self._batcher().map(generate, sources, width)
+
+    def _generate(self, sources: Sentences, direction: Direction, beams: int) -> list[Translation]:
+        if not can_follow(self.model.generation_config):
             return super()._generate(sources, direction, beams)
-        limits = [self.output_limit(len(source)) for source in sources]
-        outputs, scores = search(self.model.eval(), sources, limits, beams or config.num_beams or 1)
+        outputs, scores = self._search(sources, beams)
         return list(map(Translation, self.decode(outputs), scores))
+
+    @torch.inference_mode()
+    def _search(
+        self, sources: Sentences, beams: int, guidance: Guidance | None = None
+    ) -> tuple[list[list[int]], list[float]]:
+        limits = [self.output_limit(len(source)) for source in sources]
+        return search(self.model.eval(), sources, limits, beams, guidance)
 
 
 def open_engine(folder: Path) -> MarianEngine:

@@ -6,6 +6,7 @@ from transformers import GenerationConfig, MarianMTModel
 
 from hf_bantu.batch import Sentences
 from hf_bantu.models.marian.decoder import Decoder
+from hf_bantu.models.marian.guidance import Guidance
 
 FOLLOWED_OPTIONS = {
     *("num_beams", "length_penalty", "suppress_tokens", "max_length", "use_cache", "transformers_version"),
@@ -33,9 +34,9 @@ class Finished:
 
 
 def search(
-    model: MarianMTModel, sources: Sentences, limits: list[int], beams: int
+    model: MarianMTModel, sources: Sentences, limits: list[int], beams: int, guidance: Guidance | None = None
 ) -> tuple[list[list[int]], list[float]]:
-    """The best translation of each source, and the mean log probability of its tokens.
+    """The best translation of each source, and the mean log probability of its tokens, less any guidance.
 
     With its </s>, a translation is no longer than its limit.
     """
@@ -51,6 +52,8 @@ def search(
         length = ids.shape[2]
         at_limit = [row for row, sentence in enumerate(unsettled) if limits[sentence] <= length]
         logs = _next_token_logs(decoder.read(ids[..., -1]), config, is_first=length == 1, at_limit=at_limit)
+        if guidance:
+            logs = guidance(ids.flatten(0, 1), logs.flatten(0, 1)).view_as(logs)
         # Each beam can end in one way, so half of these go on.
         scores, choices = logs.add_(scores[..., None]).flatten(1).topk(2 * beams)
         parents, tokens = choices // logs.shape[2], choices % logs.shape[2]
@@ -76,6 +79,8 @@ def search(
             kept = torch.tensor(rows, dtype=torch.long, device=device)
             unsettled, ids, scores = [unsettled[row] for row in rows], ids[kept], scores[kept]
             decoder.keep(kept)
+            if guidance:
+                guidance.keep(kept)
     best = [each.ranked[0] for each in finished]
     return [row for _, row in best], [score * (len(row) - 1) ** (penalty - 1) for score, row in best]
 

@@ -1,7 +1,8 @@
 """A statistical model as the rest of the package uses it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 
 from hf_bantu.languages import Direction
 from hf_bantu.models.statistical.decoder import Hypothesis, path, search
@@ -11,6 +12,7 @@ from hf_bantu.translation.engine import Alignment, Engine, Translation
 from hf_bantu.translation.sentences import has_words, plain_sentences
 
 LONGEST = 2000  # characters. Search takes linear time, but keeps all its hypotheses until the end.
+REMEMBERED = 8192  # sentences: a run scores this system alone and as a guide, on the same ones
 EDGES = 2  # a sentence pays for its start and end too, which would make every short one look doubtful
 
 
@@ -40,7 +42,11 @@ class StatisticalEngine(Engine):
         return search(source, self.options, beams=beams or self.beams, distortion_limit=self.distortion_limit)
 
     def translate(self, texts: Sequence[str], direction: Direction, beams: int | None) -> list[Translation]:
-        return [self._translate(text, beams) for text in texts]
+        return [self._remembered(text, beams) for text in texts]
+
+    @cached_property
+    def _remembered(self) -> Callable[[str, int | None], Translation]:
+        return lru_cache(REMEMBERED)(self._translate)
 
     def _translate(self, text: str, beams: int | None) -> Translation:
         best = self.search(text, beams)
