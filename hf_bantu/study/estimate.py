@@ -13,6 +13,8 @@ from hf_bantu.training.machine import precision
 # What a token costs, in operations at the speed of a large matrix product. From timed CPU runs.
 OPERATIONS_A_TOKEN = {"thesis": 110e6, "small": 14e6, "tiny": 3e6}
 FEWEST_SECONDS_A_STEP = 0.02
+# A CPU's matrix unit (AMX) multiplies several times faster, but leaves the rest of a step as it is.
+MOST_OPERATIONS_A_CORE = 150e9
 SCORING_SECONDS_A_SENTENCE = {"thesis": 0.2, "small": 0.04, "tiny": 0.01}
 TOKENS_A_PAIR = 60
 SECONDS_A_PAIR_WITHOUT_STEPS = 0.012  # of the statistical system
@@ -26,7 +28,8 @@ def operations_a_second(device: torch.device) -> float:
         started = time.perf_counter()
         (matrix @ matrix)[0, 0].item()  # reading waits for a GPU
         seconds.append(time.perf_counter() - started)
-    return 2 * 1024**3 / min(seconds)
+    speed = 2 * 1024**3 / min(seconds)
+    return min(speed, MOST_OPERATIONS_A_CORE * torch.get_num_threads()) if device.type == "cpu" else speed
 
 
 def estimate_seconds(planned: PlannedRun | OutsideSystem, device: torch.device, speed: float) -> float:
