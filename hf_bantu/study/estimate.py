@@ -16,6 +16,7 @@ FEWEST_SECONDS_A_STEP = 0.02
 # A CPU's matrix unit (AMX) multiplies several times faster, but leaves the rest of a step as it is.
 MOST_OPERATIONS_A_CORE = 150e9
 SCORING_SECONDS_A_SENTENCE = {"thesis": 0.2, "small": 0.04, "tiny": 0.01}
+SECONDS_TO_SET_UP = 5  # without it, a run of a few steps would set the pace of all that follow
 TOKENS_A_PAIR = 60
 SECONDS_A_PAIR_WITHOUT_STEPS = 0.012  # of the statistical system
 SECONDS_A_FILE, SECONDS_A_MODEL = 2, 60  # to score an outside system
@@ -47,4 +48,4 @@ def estimate_seconds(planned: PlannedRun | OutsideSystem, device: torch.device, 
     steps = request.steps or likely_tokens(pairs * TOKENS_A_PAIR, batch) / batch
     tested = sum(corpus.sizes("test").get(direction, 0) for direction in planned.routes)
     step = max(FEWEST_SECONDS_A_STEP, batch * OPERATIONS_A_TOKEN[planned.resolver.size] / speed)
-    return steps * step + tested * SCORING_SECONDS_A_SENTENCE[planned.resolver.size]
+    return SECONDS_TO_SET_UP + steps * step + tested * SCORING_SECONDS_A_SENTENCE[planned.resolver.size]
