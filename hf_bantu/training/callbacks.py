@@ -78,19 +78,27 @@ class KeepTimeForScoring(TrainerCallback):
 
 
 class Forecast(TrainerCallback):
-    """Say how long a stage without a budget is likely to take, as soon as its speed is known."""
+    """Say how long a stage without a budget will take: roughly at first, and closely once dev has stalled."""
 
     def __init__(self, schedule: Schedule, likely_tokens: float) -> None:
-        self.progress, self.likely_tokens, self.is_due = schedule.progress, likely_tokens, True
+        self.schedule, self.likely_tokens = schedule, likely_tokens
+        self.has_guessed = self.has_told_the_end = False
 
     def on_step_end(self, *_: Any, **__: Any) -> None:
-        progress = self.progress
-        if self.is_due and (progress.steps >= 40 or progress.seconds >= 20):
-            self.is_due, seconds = False, progress.seconds * self.likely_tokens / progress.tokens
+        progress, last_step = self.schedule.progress, self.schedule.last_step
+        if last_step and not self.has_told_the_end:
+            self.has_guessed = self.has_told_the_end = True
+            logger.info(
+                "Dev has stalled, so the rate now falls to its end at step %d, in about %s.",
+                last_step,
+                in_words((last_step - progress.steps) * progress.seconds / progress.steps),
+            )
+        elif not self.has_guessed and (progress.steps >= 40 or progress.seconds >= 20):
+            self.has_guessed = True
             logger.info(
                 "With no budget, this stage is likely to take about %s (from half to twice that). "
                 "Give --minutes for a shorter run.",
-                in_words(seconds),
+                in_words(progress.seconds * self.likely_tokens / progress.tokens),
             )
 
 

@@ -46,6 +46,12 @@ class Schedule:
             return steps / (progress.stalled_step * (1 + COOL_DOWN))
         return None
 
+    @property
+    def last_step(self) -> int | None:
+        """Of a stage without a budget, once dev has stalled."""
+        stalled = self.progress.stalled_step
+        return math.ceil(stalled * (1 + COOL_DOWN)) if stalled else None
+
     def _deadline(self) -> float:
         return (self.budget.seconds or math.inf) - (self.progress.scoring_seconds or 0)
 

@@ -6,7 +6,7 @@ from transformers import TrainerControl, TrainerState
 
 from hf_bantu.models.defaults import WITHOUT_BUDGET
 from hf_bantu.settings import Settings
-from hf_bantu.training.callbacks import FollowSchedule, KeepTimeForScoring
+from hf_bantu.training.callbacks import FollowSchedule, Forecast, KeepTimeForScoring
 from hf_bantu.training.muon import orthogonalise
 from hf_bantu.training.progress import Progress
 from hf_bantu.training.schedule import Budget, Schedule
@@ -119,3 +119,15 @@ def test_muon_keeps_a_gradients_directions_and_evens_their_sizes(shape):
     left, _, right = torch.linalg.svd(gradients, full_matrices=False)
     sizes = left.mT @ orthogonalise(gradients) @ right.mT
     torch.testing.assert_close(sizes, torch.eye(16).expand_as(sizes), atol=0.35, rtol=0)
+
+
+def test_a_stall_is_announced_once_with_the_step_at_which_the_stage_ends(caplog):
+    progress = Progress(steps=801, seconds=400.5, tokens=801_000)
+    schedule = Schedule(Settings(**WITHOUT_BUDGET), Budget(), progress)
+    forecast = Forecast(schedule, likely_tokens=2_400_000)
+    with caplog.at_level("INFO", "hf_bantu"):
+        for progress.stalled_step in (None, None, 801, 801):
+            forecast.on_step_end()
+    guess, end = caplog.messages
+    assert "about 20 minutes" in guess and "step 1202, in about 3 minutes" in end
+    assert schedule.spent(1201) < 1 <= schedule.spent(1202)
