@@ -96,7 +96,7 @@ class Drafter:
         works = [unit.work for unit in units]
         self._pass_through(works)
         if empty := sum(work.was_empty for work in works):
-            logger.warning("The model gave nothing for %d sentences, which are left as they were.", empty)
+            logger.warning("Sentences left as they were, since the model gave nothing for them: %d.", empty)
         if self.glossary:
             sources = [unit.markup.text for unit in units]
             for unit, terms in zip(

@@ -53,7 +53,7 @@ def test_a_long_quotation_is_divided_too():
 def test_a_model_can_neither_add_a_line_nor_lose_a_sentence(caplog):
     assert translate(Pretender(lambda text: "a\nb\u2028c\0d"), ["x", ""]) == ["a b c d", ""]
     assert translate(Pretender(lambda text: " "), "Stay. Here.") == "Stay. Here."
-    assert "gave nothing for 2 sentences" in caplog.text
+    assert "gave nothing for them: 2." in caplog.text
 
 
 @pytest.mark.parametrize(
