@@ -96,9 +96,15 @@ class Forecast(TrainerCallback):
         elif not self.has_guessed and (progress.steps >= 40 or progress.seconds >= 20):
             self.has_guessed = True
             logger.info(
-                "With no budget, this stage is likely to take about %s (from half to twice that). "
+                "With no budget, this stage is likely to take about %s, at a rough guess. "
                 "Give --minutes for a shorter run.",
                 in_words(progress.seconds * self.likely_tokens / progress.tokens),
+            )
+        elif self.has_guessed and not last_step and progress.tokens > self.likely_tokens:
+            self.likely_tokens = 2 * progress.tokens
+            logger.info(
+                "Dev is still improving, so this stage may take another %s, or more.",
+                in_words(progress.seconds),
             )
 
 

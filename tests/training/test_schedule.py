@@ -131,3 +131,15 @@ def test_a_stall_is_announced_once_with_the_step_at_which_the_stage_ends(caplog)
     guess, end = caplog.messages
     assert "about 20 minutes" in guess and "step 1202, in about 3 minutes" in end
     assert schedule.spent(1201) < 1 <= schedule.spent(1202)
+
+
+def test_a_stage_that_outlasts_its_guess_says_so_each_time_that_its_length_doubles(caplog):
+    progress = Progress()
+    forecast = Forecast(Schedule(Settings(**WITHOUT_BUDGET), Budget(), progress), likely_tokens=100_000)
+    with caplog.at_level("INFO", "hf_bantu"):
+        for step in range(1, 400):
+            progress.steps, progress.seconds, progress.tokens = step, 6.0 * step, 1000 * step
+            forecast.on_step_end()
+    guess, first, second = caplog.messages
+    assert "about 10 minutes" in guess
+    assert "another 10 minutes" in first and "another 20 minutes" in second
