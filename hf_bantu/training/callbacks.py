@@ -87,24 +87,26 @@ class Forecast(TrainerCallback):
     def on_step_end(self, *_: Any, **__: Any) -> None:
         progress, last_step = self.schedule.progress, self.schedule.last_step
         if last_step and not self.has_told_the_end:
-            self.has_guessed = self.has_told_the_end = True
+            self.has_told_the_end = True
             logger.info(
                 "Dev has stalled, so the rate now falls to its end at step %d, in about %s.",
                 last_step,
                 in_words((last_step - progress.steps) * progress.seconds / progress.steps),
             )
-        elif not self.has_guessed and (progress.steps >= 40 or progress.seconds >= 20):
+        elif last_step or (progress.steps < 40 and progress.seconds < 20):
+            return
+        elif progress.tokens > self.likely_tokens:  # also at once, in a stage resumed past its guess
+            self.has_guessed, self.likely_tokens = True, 2 * progress.tokens
+            logger.info(
+                "Dev is still improving, so this stage may take another %s, or more.",
+                in_words(progress.seconds),
+            )
+        elif not self.has_guessed:
             self.has_guessed = True
             logger.info(
                 "With no budget, this stage is likely to take about %s, at a rough guess. "
                 "Give --minutes for a shorter run.",
                 in_words(progress.seconds * self.likely_tokens / progress.tokens),
-            )
-        elif self.has_guessed and not last_step and progress.tokens > self.likely_tokens:
-            self.likely_tokens = 2 * progress.tokens
-            logger.info(
-                "Dev is still improving, so this stage may take another %s, or more.",
-                in_words(progress.seconds),
             )
 
 

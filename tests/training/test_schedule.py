@@ -143,3 +143,13 @@ def test_a_stage_that_outlasts_its_guess_says_so_each_time_that_its_length_doubl
     guess, first, second = caplog.messages
     assert "about 10 minutes" in guess
     assert "another 10 minutes" in first and "another 20 minutes" in second
+
+
+def test_a_stage_resumed_past_its_guess_does_not_repeat_that_guess(caplog):
+    progress = Progress(steps=300, seconds=1800, tokens=300_000)
+    forecast = Forecast(Schedule(Settings(**WITHOUT_BUDGET), Budget(), progress), likely_tokens=100_000)
+    with caplog.at_level("INFO", "hf_bantu"):
+        forecast.on_step_end()
+        forecast.on_step_end()
+    (notice,) = caplog.messages
+    assert "another 30 minutes" in notice
