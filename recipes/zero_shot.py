@@ -4,7 +4,7 @@ from hf_bantu import Plan, Roles, Sizes, Train, run_recipe
 
 
 def recipe(roles: Roles, sizes: Sizes) -> Plan:
-    stage = Train((roles.source, roles.related), (roles.related, roles.target))
+    stage = Train((roles.source, roles.related), (roles.related, roles.target), only_into=roles.target)
     # Otherwise each input language has one output language, and the model learns to ignore the tag.
     return Plan([stage], settings={"reverse_ratio": 0.4, "denoising_ratio": 0.3, "temperature": 10})
 

@@ -56,6 +56,7 @@ class Job:
     logs: Path
     continues: Path | None = None  # what `Fitted.save_state` wrote for `parent`, if this stage extends it
     related: Mapping[Direction, Dataset] = field(default_factory=dict)  # pairs to borrow from
+    only_into: str | None = None  # the one language that the finished model has to write
 
 
 class Fitted(NamedTuple):

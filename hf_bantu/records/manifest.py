@@ -100,6 +100,7 @@ class PlannedStage(Record):
     rate: tuple[float, float] = (1.0, 0.0)
     synthetic: list[int] = []
     embeddings_from: list[str] = []
+    only_into: str | None = None
     using: int | str | None = None
     distil: bool = False
     stages: list[int] = []

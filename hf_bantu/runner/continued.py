@@ -122,6 +122,7 @@ class ContinuedRun(PlannedRun):
                     synthetic=synthetic,
                     family=stage.family,
                     related=stage.related,
+                    only_into=stage.only_into,
                 )
             )
         if (state := kept_stage(self.run, self.plan.stages.index(whole[0]) + 1)).is_dir():

@@ -55,6 +55,7 @@ class Jobs:
             base=None if stage.start_from or stage.family else self.planned.base,
             related={each: corpus.pairs("train", each) for each in stage.related},
             continues=self.planned.states.get(stage),
+            only_into=stage.only_into,
         )
 
     def alone(self, stage: Train, budget: Budget, started: float, checkpoints: Path) -> Job:

@@ -33,6 +33,7 @@ def _training(stage: Train, jobs: Jobs, data: Json) -> Json:
             if stage.related
             else {}
         ),
+        **({"only_into": stage.only_into} if stage.only_into else {}),
         "watched": own or stage.directions,
         "lineage": {str(each): data["pairs"][str(each)] for each in jobs.plan.lineage_directions(stage)},
         "embeddings": [stage.embeddings_from, data] if stage.embeddings_from else None,

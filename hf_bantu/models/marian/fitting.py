@@ -1,15 +1,17 @@
 """Train one stage of a Marian model."""
 
+import torch
 from transformers import set_seed
 
 from hf_bantu.languages import tag
 from hf_bantu.models import lora, neural
 from hf_bantu.models.family import Fitted, Job
 from hf_bantu.models.marian.engine import MarianEngine, open_engine
+from hf_bantu.models.marian.language_bias import language_bias
 from hf_bantu.models.marian.model import new_model
 from hf_bantu.models.marian.settings import Architecture
 from hf_bantu.models.token_tables import closest_relative, fit_to_vocabulary, hold_pad_at_zero
-from hf_bantu.training.exercises import denoisings, reversals
+from hf_bantu.training.exercises import denoisings, reversals, texts_by_language
 
 
 def fit(job: Job) -> Fitted:
@@ -25,8 +27,12 @@ def fit(job: Job) -> Fitted:
         engine = _with_tags(engine, relatives)
     engine.set_decoding(beams=job.settings.num_beams, length_penalty=job.settings.length_penalty)
     hold_pad_at_zero(engine.model)
+    engine.model.final_logits_bias.zero_()  # training would learn to cancel a parent's language bias
     with lora.adapted(engine.model, job, list(map(engine.vocabulary.tag_id, targets))):
         fitted = neural.train(job, engine, exercises)
+    if job.only_into:
+        bias = language_bias(engine.vocabulary, texts_by_language(job.train), job.only_into)
+        engine.model.final_logits_bias.copy_(torch.from_numpy(bias))
     added = {"added": {"languages": relatives, "characters": []}} if relatives else {}
     return fitted._replace(record={**fitted.record, **added})
 

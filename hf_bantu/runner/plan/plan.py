@@ -108,12 +108,11 @@ class Plan:
         """
         parts = self.parts()
         routed = {ROOT: parts[ROOT]} if ROOT in parts else parts
-        hops = [(part, direction) for part, stage in routed.items() for direction in stage.directions]
+        hops = [(part, direction) for part, stage in routed.items() for direction in stage.offered]
         routes = {direction: [(part, direction)] for part, direction in hops}
         if isinstance(self.stages[-1], Chain):
             return {Direction(hops[0][1].source, hops[-1][1].target): hops, **routes}
-        if pair.source in {each.source for each in routes} and pair.target in {
-            each.target for each in routes
-        }:
+        sources = {direction.source for stage in routed.values() for direction in stage.directions}
+        if pair.source in sources and pair.target in {each.target for each in routes}:
             return {pair: [(ROOT, pair)], **routes}  # zero-shot, if it was not trained on
         return routes

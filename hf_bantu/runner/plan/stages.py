@@ -18,7 +18,8 @@ class Train:
     the end of the budget, as shares of the `learning_rate` setting. `synthetic` stages add their pairs
     to the directions of the same two languages. With `embeddings_from`, new embeddings are first learnt from
     the text of those languages. `family` is that of this stage's model, where it is not the plan's.
-    `related` directions are not translated, but lend what they hold of those that are.
+    `related` directions are not translated, but lend what they hold of those that are. With `only_into`,
+    the model offers that target language alone, and a Transformer is biased against the others' subwords.
     """
 
     directions: tuple[Direction, ...]
@@ -29,6 +30,7 @@ class Train:
     embeddings_from: tuple[str, ...]
     family: str | None
     related: tuple[Direction, ...]
+    only_into: str | None
 
     def __init__(
         self,
@@ -40,6 +42,7 @@ class Train:
         embeddings_from: Sequence[str] = (),
         family: str | None = None,
         related: Sequence[tuple[str, str]] = (),
+        only_into: str | None = None,
     ) -> None:
         if not directions or any(isinstance(each, str) or len(each) != 2 for each in directions):
             raise SettingsError("Train takes one or more directions, each as (source, target).")
@@ -59,8 +62,12 @@ class Train:
             )
         if start_from and start_from.family != family:
             raise SettingsError("A stage must have the `family` of the stage that it starts from.")
+        only_into = only_into and language_code(only_into)
+        if only_into and only_into not in {each.target for each in distinct}:
+            raise SettingsError(f"`only_into` is {only_into}, which none of the stage's directions leads to.")
         vars(self).update(
             directions=distinct,
+            only_into=only_into,
             family=family,
             related=tuple(dict.fromkeys(Direction(*map(language_code, each)) for each in related)),
             start_from=start_from,
@@ -73,6 +80,11 @@ class Train:
     @property
     def needs(self) -> Sequence["Stage"]:
         return [*filter(None, [self.start_from]), *self.synthetic]
+
+    @property
+    def offered(self) -> list[Direction]:
+        """The directions that its model is fit to translate."""
+        return [each for each in self.directions if self.only_into in (None, each.target)]
 
     @property
     def root(self) -> "Train":
@@ -99,9 +111,7 @@ class Generate:
                 "Generate takes a direction as (source, target), and `using`, a Train stage or a family."
             )
         vars(self).update(direction=Direction(*map(language_code, direction)), using=using, distil=distil)
-        if isinstance(using, Train) and self.direction.target not in {
-            each.target for each in using.directions
-        }:
+        if isinstance(using, Train) and self.direction.target not in {each.target for each in using.offered}:
             raise SettingsError(
                 f"The stage that is to generate {self.direction} never learns its target language."
             )

@@ -34,6 +34,7 @@ def _described(stage: Stage, number: dict[int, int]) -> PlannedStage:
         rate=stage.rate,
         synthetic=[number[id(each)] for each in stage.synthetic],
         embeddings_from=list(stage.embeddings_from),
+        only_into=stage.only_into,
     )
 
 
@@ -66,4 +67,5 @@ def _stage(described: PlannedStage, earlier: dict[Any, Any]) -> Stage:
         embeddings_from=described.embeddings_from,
         family=described.family,
         related=list(map(Direction.parse, described.related)),
+        only_into=described.only_into,
     )
