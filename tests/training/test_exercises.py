@@ -3,6 +3,7 @@ from datasets import Dataset
 
 import hf_bantu
 from hf_bantu.languages import Direction
+from hf_bantu.models.marian import language_bias
 from hf_bantu.training.exercises import denoisings, reversals
 from tests import made_up
 
@@ -28,7 +29,10 @@ def test_exercises_hold_the_stages_own_text_and_no_new_pair_of_languages():
         assert all(set() < set(row["source"].split()) <= set(row["target"].split()) for row in each.rows)
 
 
-def test_with_them_a_direction_never_trained_is_answered_in_its_own_language(made_up_corpus, tmp_path):
+def test_with_them_a_direction_never_trained_is_answered_in_its_own_language(
+    made_up_corpus, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(language_bias, "MOST_PENALTY", 0)  # the bias alone would do it too
     settings = {"eval_steps": 999, "num_beams": 1}
     hf_bantu.train("zero_shot", **made_up.options(made_up_corpus, tmp_path, steps=300, **settings))
     words = (tmp_path / "translations" / "test.en-zu.zu").read_text().split()

@@ -113,7 +113,8 @@ class Generate:
         vars(self).update(direction=Direction(*map(language_code, direction)), using=using, distil=distil)
         if isinstance(using, Train) and self.direction.target not in {each.target for each in using.offered}:
             raise SettingsError(
-                f"The stage that is to generate {self.direction} never learns its target language."
+                f"The stage that is to generate {self.direction} never learns its target language, "
+                "or is `only_into` another."
             )
 
     @property
