@@ -1,7 +1,6 @@
 """Keep a model to one language, by a bias on its output that any library which opens the model applies.
 
-In a direction that it never trained on, a model slips into the words that it learnt for the source language,
-the more so the longer it trains.
+In a direction that it never trained on, a model slips into the words that it learnt for the source language.
 """
 
 from collections.abc import Mapping, Sequence
