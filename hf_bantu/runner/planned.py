@@ -115,7 +115,7 @@ class PlannedRun:
             )
         if self.base and (lost := [each for each in self.base.directions if each not in self.routes]):
             logger.warning(
-                "%s also translates %s, which this run does not train on and so will not offer. "
+                "%s also translates %s, which this run will not offer. "
                 "`hf-bantu correct` trains a run further and keeps all its directions.",
                 self.base.description.name,
                 ", ".join(map(str, lost)),

@@ -7,7 +7,7 @@ import torch
 from transformers import AutoModelForSeq2SeqLM
 
 import hf_bantu
-from hf_bantu import Generate, Train
+from hf_bantu import Best, Generate, Train
 from hf_bantu.errors import LanguageError, SettingsError
 from hf_bantu.models.marian.language_bias import MOST_PENALTY, language_bias
 from hf_bantu.tokenization import Vocabulary
@@ -86,3 +86,7 @@ def test_a_plan_cannot_ask_such_a_model_for_another_language():
         Train(("en", "zu"), only_into="sn")
     with pytest.raises(SettingsError, match="target language"):
         Generate(("en", "xh"), using=Train(("en", "xh"), ("xh", "zu"), only_into="isiZulu"))
+    first = Train(("en", "xh"), ("xh", "zu"), only_into="zu")
+    Best([first, Train(("xh", "zu"), family="statistical")])
+    with pytest.raises(SettingsError, match="that the first offers"):
+        Best([first, Train(("en", "xh"), family="statistical")])
