@@ -1,16 +1,18 @@
 """What each default is worth: train `recommended` once for each change, for equal steps, and score it on dev.
 
-    python benchmarks/choices.py DATA OUTPUT [--size small] [--steps 500] [CHANGE ...]
+    python benchmarks/choices.py DATA OUTPUT [--size small] [--steps 500] [--jobs 1] [CHANGE ...]
 
 A change is settings joined by commas, such as optim=adamw_torch_fused,learning_rate=0.002. It may include
 steps=N, to give a cheaper step equal time.
-Each run takes one thread, and finished ones are reused.
+Each run takes one thread, and finished ones are reused. With several jobs, the seconds do not compare.
 """
 
 import argparse
 import json
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -47,8 +49,10 @@ def main() -> None:
     parser.add_argument("--recipe", default="recommended")
     parser.add_argument("--size", default="small")
     parser.add_argument("--steps", type=int, default=500)
+    parser.add_argument("--jobs", type=int, default=1)
     options = parser.parse_intermixed_args()
-    rows = [measure(options, change) for change in ["", *options.changes]]
+    with ThreadPoolExecutor(options.jobs) as pool:
+        rows = list(pool.map(partial(measure, options), ["", *options.changes]))
     headers = ["Change", *FIGURES.values(), "Seconds"]
     print(tabulate(rows, headers, "github", floatfmt=["", ".1f", ".1f", ".2f", ".3f", ".0f"]))
 
