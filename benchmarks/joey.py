@@ -1,6 +1,7 @@
 """Train JoeyNMT for a number of minutes, and print its speed and its en-zu scores as JSON.
 
 Runs in an environment of its own, made from joeynmt-requirements.txt. All the minutes go to training steps.
+The last line has the test scores of the weights with the best dev chrF.
 Export TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD=1, and OMP_NUM_THREADS=1 for one core.
 """
 
@@ -10,6 +11,7 @@ import random
 import tempfile
 import time
 from collections.abc import Callable
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -161,21 +163,31 @@ def run(options: argparse.Namespace, work: Path) -> None:
         **machine,
     )
 
+    checkpoints: list[tuple[float, dict[str, Any], dict[str, Any]]] = []
+
+    def scores(split: str, data: Any) -> dict[str, float]:
+        output = predict(model=model, data=data, args=args.test, **machine)[2]
+        references = [[target for _, target in read_pairs(options.data / split, "en", "zu")]]
+        bleu = sacrebleu.corpus_bleu(output, references)
+        chrf = sacrebleu.corpus_chrf(output, references)
+        return {"bleu": bleu.score, "chrf": chrf.score, "length_ratio": bleu.ratio}
+
     def report() -> None:
         seconds = time.perf_counter() - (manager.deadline - 60 * options.minutes)
         result: dict[str, Any] = {"steps": manager.stats.steps, "tokens": manager.tokens, "seconds": seconds}
-        for split, data in () if options.speed_only else (("dev", dev), ("test", test)):
-            output = predict(model=model, data=data, args=args.test, **machine)[2]
-            references = [[target for _, target in read_pairs(options.data / split, "en", "zu")]]
-            bleu = sacrebleu.corpus_bleu(output, references)
-            chrf = sacrebleu.corpus_chrf(output, references)
-            result[split] = {"bleu": bleu.score, "chrf": chrf.score, "length_ratio": bleu.ratio}
+        if not options.speed_only:
+            result["dev"] = scores("dev", dev)
+            checkpoints.append((result["dev"]["chrf"], result, deepcopy(model.state_dict())))
         print(json.dumps(result), flush=True)
 
     manager.every, manager.pause = options.score_every, report
     manager.deadline = time.perf_counter() + 60 * options.minutes
     manager.train_and_validate(train_data=train, valid_data=dev)
     report()
+    if checkpoints:
+        _, best, weights = max(checkpoints, key=lambda checkpoint: checkpoint[0])
+        model.load_state_dict(weights)
+        print(json.dumps({**best, "test": scores("test", test)}))
 
 
 def main() -> None:
