@@ -12,6 +12,7 @@ import pytest
 import hf_bantu
 from hf_bantu.publishing.card import make_card
 from hf_bantu.records import FORMAT_VERSION, read_manifest, read_results
+from tests import made_up
 
 STORED = Path(__file__).parent / "stored"
 
@@ -51,3 +52,11 @@ def test_a_stored_run_extends_from_what_it_kept(name, tmp_path):
     results = hf_bantu.extend(STORED / name, steps=2, output=tmp_path, settings={"threads": 1})
     assert results["training"]["steps"] == read_results(STORED / name).training.steps + 2
     assert hf_bantu.load(tmp_path).translate("big red dog runs", to="zu") == "zwe za zi zu"
+
+
+def test_a_run_that_release_0_2_left_unfinished_ends_where_that_release_did(made_up_corpus, tmp_path):
+    folder = shutil.copytree(STORED / "interrupted-2", tmp_path / "run")
+    narrow = {"vocab_size": 290, "d_model": 16, "encoder_ffn_dim": 32, "decoder_ffn_dim": 32}
+    options = made_up.options(made_up_corpus, folder, steps=32, save_steps=4, num_beams=1, **narrow)
+    results = hf_bantu.train("transfer_related", **options)
+    assert results["likelihood"]["dev"]["en-zu"]["loss"] == pytest.approx(4.56828, abs=2e-4)
