@@ -11,8 +11,8 @@ import time
 from pathlib import Path
 
 import hf_bantu
-from hf_bantu.aligning import align_documents
 from hf_bantu.corpus import read_lines
+from hf_bantu.documents.aligning import align_documents
 from hf_bantu.languages import Direction
 
 MISSING = 0.06

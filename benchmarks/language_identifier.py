@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import mean
 
 from hf_bantu.corpus import read_lines
-from hf_bantu.corpus.wrong_language import wrong_lines
+from hf_bantu.corpus.cleaning.wrong_language import wrong_lines
 from hf_bantu.languages import Direction, in_wrong_language, off_target
 
 FILES = {"en": "eng_Latn", "zu": "zul_Latn", "xh": "xho_Latn", "sn": "sna_Latn", "ss": "ssw_Latn"}

@@ -14,7 +14,7 @@ from sacrebleu import CHRF
 
 import hf_bantu
 from hf_bantu.translation.drafts import count_edits
-from hf_bantu.translation.glossary import pattern
+from hf_bantu.translation.terminology.glossary import pattern
 
 NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
 FEWEST_USES, LEAST_DICE = 3, 0.6  # for a pair of words to enter the glossary

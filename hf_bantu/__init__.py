@@ -3,23 +3,23 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from hf_bantu.cores import limit_spinning
 from hf_bantu.errors import HfBantuError
-from hf_bantu.runner.plan import Best, Chain, Generate, Plan, Train
-from hf_bantu.runner.roles import Roles, Sizes
+from hf_bantu.plan import Best, Chain, Generate, Plan, Train
+from hf_bantu.plan.roles import Roles, Sizes
 from hf_bantu.scoring.scores import METRIC_PATH, score
+from hf_bantu.system.cores import limit_spinning
 
 if TYPE_CHECKING:
     from hf_bantu.cli import run_recipe
     from hf_bantu.documents import translate_file
+    from hf_bantu.evaluation.comparing import compare
+    from hf_bantu.evaluation.evaluating import evaluate
     from hf_bantu.loading import load
     from hf_bantu.publishing.exporting import export
     from hf_bantu.publishing.hub import push
-    from hf_bantu.runner.comparing import compare
-    from hf_bantu.runner.continuing import correct, extend
-    from hf_bantu.runner.evaluation import evaluate
-    from hf_bantu.runner.run import train
-    from hf_bantu.study.report import report
+    from hf_bantu.reporting.study import report
+    from hf_bantu.runner.extend import correct, extend
+    from hf_bantu.runner.train import train
     from hf_bantu.study.running import run_study
 
 limit_spinning()
@@ -51,17 +51,17 @@ __all__ = [
 
 # Imported on first use, since torch takes seconds.
 _LAZY = {
-    "compare": "hf_bantu.runner.comparing",
-    "correct": "hf_bantu.runner.continuing",
-    "evaluate": "hf_bantu.runner.evaluation",
+    "compare": "hf_bantu.evaluation.comparing",
+    "correct": "hf_bantu.runner.extend",
+    "evaluate": "hf_bantu.evaluation.evaluating",
     "export": "hf_bantu.publishing.exporting",
-    "extend": "hf_bantu.runner.continuing",
+    "extend": "hf_bantu.runner.extend",
     "load": "hf_bantu.loading",
     "push": "hf_bantu.publishing.hub",
     "run_recipe": "hf_bantu.cli",
-    "report": "hf_bantu.study.report",
+    "report": "hf_bantu.reporting.study",
     "run_study": "hf_bantu.study.running",
-    "train": "hf_bantu.runner.run",
+    "train": "hf_bantu.runner.train",
     "translate_file": "hf_bantu.documents",
 }
 

@@ -5,18 +5,18 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from hf_bantu.corpus.options import Given
-from hf_bantu.devices import check_device_name
 from hf_bantu.errors import RunError, SettingsError
-from hf_bantu.extras import require
-from hf_bantu.finding import find_model
 from hf_bantu.languages import Direction
 from hf_bantu.models import find_family, foreign_family
 from hf_bantu.models.family import Family
+from hf_bantu.models.finding import find_model
 from hf_bantu.records import MANIFEST, Manifest, Results, read_manifest, read_results
 from hf_bantu.records.integrity import check_files
 from hf_bantu.records.manifest import StoredHop
-from hf_bantu.translation.engine import ENGINES, Engine
-from hf_bantu.translation.guided import GuidableEngine, GuidedEngine
+from hf_bantu.system.devices import check_device_name
+from hf_bantu.system.extras import require
+from hf_bantu.translation.engines.engine import ENGINES, Engine
+from hf_bantu.translation.engines.guided import GuidableEngine, GuidedEngine
 from hf_bantu.translation.translator import Hop, Translator
 
 EXPORT_FILES = (
@@ -117,7 +117,7 @@ def open_engine(family: Family, folder: Path, engine: str | None, device: str) -
     if engine != "ctranslate2" or not family.exports:
         return family.open(folder, device)
     require("ctranslate2")
-    from hf_bantu.translation.ctranslate2_engine import CTranslate2Engine, convert
+    from hf_bantu.translation.engines.ctranslate2_engine import CTranslate2Engine, convert
 
     with TemporaryDirectory() as scratch:
         converted = Path(scratch) / "model"
@@ -128,6 +128,6 @@ def open_part(folder: Path, part: str, manifest: Manifest, engine: str | None, d
     if not manifest.export:
         return open_engine(find_family(manifest.families[part]), folder / part, engine, device)
     require("ctranslate2")
-    from hf_bantu.translation.ctranslate2_engine import CTranslate2Engine, Decoding
+    from hf_bantu.translation.engines.ctranslate2_engine import CTranslate2Engine, Decoding
 
     return CTranslate2Engine(folder / part, Decoding(**manifest.export.decoding[part]), device)

@@ -10,8 +10,8 @@ from pydantic import NonNegativeFloat as NonNegative
 from pydantic import PositiveFloat as Positive
 from pydantic import PositiveInt as Count
 
-from hf_bantu.devices import DeviceName
 from hf_bantu.errors import SettingsError
+from hf_bantu.system.devices import DeviceName
 
 Share = Annotated[float, Field(ge=0, lt=1)]
 VocabularySize = Annotated[int, Field(ge=258)]

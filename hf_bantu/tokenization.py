@@ -14,8 +14,8 @@ from typing import Any
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
 
 from hf_bantu.errors import LanguageError, RunError
-from hf_bantu.files import write_json, write_text
 from hf_bantu.languages import tag
+from hf_bantu.system.files import write_json, write_text
 
 EOS, UNK, PAD = "</s>", "<unk>", "<pad>"
 TOKENIZER_FILE = "tokenizer.json"

@@ -15,10 +15,10 @@ from huggingface_hub import HfApi
 
 import hf_bantu
 from hf_bantu.cli.publish import add_push_options
+from hf_bantu.evaluation.study.folder import STUDY
 from hf_bantu.publishing.contents import PushOptions
 from hf_bantu.publishing.hub import hub_errors
 from hf_bantu.records import MANIFEST, is_finished
-from hf_bantu.study.folder import STUDY
 
 
 def find_runs(folder: Path, owner: str, prefix: str) -> dict[str, Path]:

@@ -1,7 +1,7 @@
 """Translators whose model is a function."""
 
 from hf_bantu.languages import Direction
-from hf_bantu.translation.engine import Engine, Translation
+from hf_bantu.translation.engines.engine import Engine, Translation
 from hf_bantu.translation.translator import Hop, Translator
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from hf_bantu.errors import DataError, SettingsError
 
 if TYPE_CHECKING:
-    from hf_bantu.aligning import Found, Unpaired
+    from hf_bantu.documents.aligning import Found, Unpaired
     from hf_bantu.languages import Direction
 
 logger = logging.getLogger(__name__)
@@ -36,7 +36,7 @@ def add_command(commands: "argparse._SubParsersAction[argparse.ArgumentParser]")
 
 
 def _align(arguments: argparse.Namespace) -> None:
-    from hf_bantu.aligning import align_documents
+    from hf_bantu.documents.aligning import align_documents
     from hf_bantu.languages import Direction
     from hf_bantu.loading import load
 
@@ -77,7 +77,7 @@ def _write(
 ) -> None:
     from hf_bantu.corpus.corpus import json_line
     from hf_bantu.documents.sheets import Column, write_sheets
-    from hf_bantu.files import write_text
+    from hf_bantu.system.files import write_text
 
     source, target = direction
     if output and output.suffix.casefold() == ".xlsx":

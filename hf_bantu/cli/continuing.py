@@ -5,7 +5,7 @@ from pathlib import Path
 
 from hf_bantu.cli.score import print_scores
 from hf_bantu.cli.train import add_budget_options, add_machine_options, given_options
-from hf_bantu.finding import find_model
+from hf_bantu.models.finding import find_model
 from hf_bantu.records import Json, read_results
 
 
@@ -39,14 +39,14 @@ def _add_options(parser: argparse.ArgumentParser, without_budget: str) -> None:
 
 
 def _extend(arguments: argparse.Namespace) -> None:
-    from hf_bantu.runner.continuing import extend
+    from hf_bantu.runner.extend import extend
 
     options = given_options(arguments)
     _print_both(arguments.model, extend(options.pop("model"), **options))
 
 
 def _correct(arguments: argparse.Namespace) -> None:
-    from hf_bantu.runner.continuing import correct
+    from hf_bantu.runner.extend import correct
 
     options = given_options(arguments)
     _print_both(arguments.model, correct(options.pop("model"), **options))

@@ -121,9 +121,9 @@ def _add_preparation_options(parser: argparse.ArgumentParser) -> None:
 
 def _cat(arguments: argparse.Namespace) -> None:
     from hf_bantu.corpus.bitext import stored
-    from hf_bantu.corpus.checks import slips_in
+    from hf_bantu.corpus.cleaning.checks import slips_in
     from hf_bantu.corpus.corpus import json_line
-    from hf_bantu.corpus.reading import read
+    from hf_bantu.corpus.sources.reading import read
 
     options = data_options(arguments)
     bitexts = read(options.data, options)
@@ -142,8 +142,8 @@ def _cat(arguments: argparse.Namespace) -> None:
 
 
 def _stats(arguments: argparse.Namespace) -> None:
-    from hf_bantu.corpus.checks import slips_in
-    from hf_bantu.corpus.reading import read
+    from hf_bantu.corpus.cleaning.checks import slips_in
+    from hf_bantu.corpus.sources.reading import read
     from hf_bantu.corpus.statistics import statistics
 
     options = data_options(arguments)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from hf_bantu.errors import DataError
 
 if TYPE_CHECKING:
-    from hf_bantu.corpus.catalogue import Offer
+    from hf_bantu.corpus.sources.catalogue import Offer
 
 logger = logging.getLogger(__name__)
 
@@ -25,7 +25,7 @@ def add_command(commands: "argparse._SubParsersAction[argparse.ArgumentParser]")
 def _find(arguments: argparse.Namespace) -> None:
     from tabulate import tabulate
 
-    from hf_bantu.corpus.catalogue import find
+    from hf_bantu.corpus.sources.catalogue import find
     from hf_bantu.languages import Direction
 
     pair = Direction.parse(arguments.pair)

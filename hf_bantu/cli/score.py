@@ -7,7 +7,7 @@ from typing import Any
 
 from hf_bantu.cli.data import add_reading_options
 from hf_bantu.cli.translate import MODEL
-from hf_bantu.devices import DEVICES
+from hf_bantu.system.devices import DEVICES
 
 COLUMNS = {
     "bleu": ("BLEU", ".2f"),
@@ -92,8 +92,8 @@ def print_summary(results: dict[str, Any], folder: Path) -> None:
 
 
 def _score(arguments: argparse.Namespace) -> None:
+    from hf_bantu.evaluation.testset import read_aligned
     from hf_bantu.scoring.scores import score
-    from hf_bantu.scoring.testset import read_aligned
 
     lines = read_aligned([*arguments.ref, *arguments.hyp])
     references = [lines[file] for file in arguments.ref]
@@ -112,7 +112,7 @@ def _given(arguments: argparse.Namespace) -> dict[str, Any]:
 
 
 def _evaluate(arguments: argparse.Namespace) -> None:
-    from hf_bantu.runner.evaluation import evaluate
+    from hf_bantu.evaluation.evaluating import evaluate
 
     scores = evaluate(arguments.model, **_given(arguments))
     if arguments.json:
@@ -122,7 +122,7 @@ def _evaluate(arguments: argparse.Namespace) -> None:
 
 
 def _compare(arguments: argparse.Namespace) -> None:
-    from hf_bantu.runner.comparing import compare
+    from hf_bantu.evaluation.comparing import compare
 
     results = compare(arguments.systems, **_given(arguments))
     if arguments.json:

@@ -5,7 +5,7 @@ import os
 
 from hf_bantu.cli.translate import add_model_options, open_model
 from hf_bantu.errors import SettingsError
-from hf_bantu.extras import require
+from hf_bantu.system.extras import require
 
 
 def add_commands(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:

@@ -68,6 +68,6 @@ def _study(arguments: argparse.Namespace) -> None:
 
 
 def _report(arguments: argparse.Namespace) -> None:
-    from hf_bantu.study.report import report
+    from hf_bantu.reporting.study import report
 
     print_summary(report(arguments.folder, sentences=not arguments.no_sentences), arguments.folder)

@@ -6,10 +6,10 @@ from typing import Any
 from hf_bantu.cli.data import add_data_options
 from hf_bantu.cli.publish import add_push_options
 from hf_bantu.cli.score import print_scores
-from hf_bantu.devices import DEVICES
 from hf_bantu.errors import SettingsError
 from hf_bantu.models.defaults import SIZES
-from hf_bantu.runner.recipes import recipe_names
+from hf_bantu.plan.recipes import recipe_names
+from hf_bantu.system.devices import DEVICES
 
 
 def add_commands(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
@@ -98,7 +98,7 @@ def _assignment(text: str) -> tuple[str, str]:
 
 
 def _train(arguments: argparse.Namespace) -> None:
-    from hf_bantu.runner.run import train
+    from hf_bantu.runner.train import train
 
     if results := train(**given_options(arguments)):
         print_scores(results["scores"])

@@ -5,9 +5,9 @@ import logging
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hf_bantu.devices import DEVICES
 from hf_bantu.errors import SettingsError
-from hf_bantu.translation.engine import ENGINES
+from hf_bantu.system.devices import DEVICES
+from hf_bantu.translation.engines.engine import ENGINES
 
 if TYPE_CHECKING:
     from hf_bantu.translation.translator import Translator

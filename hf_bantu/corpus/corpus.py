@@ -17,7 +17,7 @@ from hf_bantu.languages import Direction
 if TYPE_CHECKING:
     from datasets import Dataset
 
-    from hf_bantu.corpus.leaks import NearCopy
+    from hf_bantu.corpus.cleaning.leaks import NearCopy
 
 
 @dataclass(frozen=True, repr=False)

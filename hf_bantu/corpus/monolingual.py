@@ -7,16 +7,16 @@ from collections.abc import Callable
 from pathlib import Path, PurePath
 
 from hf_bantu.corpus.bitext import Text
+from hf_bantu.corpus.cleaning.wrong_language import wrong_lines
 from hf_bantu.corpus.corpus import Corpus
-from hf_bantu.corpus.files import File, is_hidden
-from hf_bantu.corpus.lines import read_lines
-from hf_bantu.corpus.names import FLORES_FILE, possible_sides
+from hf_bantu.corpus.formats.file import File, is_hidden
+from hf_bantu.corpus.formats.names import FLORES_FILE, possible_sides
 from hf_bantu.corpus.options import DataOptions
 from hf_bantu.corpus.text import key, normalise
-from hf_bantu.corpus.wrong_language import wrong_lines
 from hf_bantu.errors import DataError
 from hf_bantu.languages import Direction, language_name
 from hf_bantu.languages.table import LANGUAGES
+from hf_bantu.system.lines import read_lines
 
 logger = logging.getLogger(__name__)
 

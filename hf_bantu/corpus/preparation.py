@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from hf_bantu.corpus.bitext import Bitext, Removed
 from hf_bantu.corpus.corpus import Corpus
-from hf_bantu.corpus.names import FLORES_FILE
+from hf_bantu.corpus.formats.names import FLORES_FILE
 from hf_bantu.corpus.options import DataOptions, Given
-from hf_bantu.corpus.reading import PHRASEBOOK, read
+from hf_bantu.corpus.sources.reading import PHRASEBOOK, read
 from hf_bantu.corpus.text import add_keys
 from hf_bantu.errors import DataError
 
@@ -20,7 +20,8 @@ logger = logging.getLogger(__name__)
 
 def prepare(options: DataOptions) -> Corpus:
     # These load numpy and the language identifier, which those who only read lines can do without.
-    from hf_bantu.corpus import checks, cleaning, leaks, monolingual, splitting
+    from hf_bantu.corpus import monolingual
+    from hf_bantu.corpus.cleaning import checks, filters, leaks, splitting
 
     trainable, whole, given, replaced = _read_by_role(options)
     for bitext in trainable:
@@ -36,7 +37,7 @@ def prepare(options: DataOptions) -> Corpus:
     # Found while the rows are in order, and removed last, so that they have no bearing on the split.
     slipped = checks.slips_in(trainable) if "misaligned" in options.filters() else []
     faulty: list[Removed] = []
-    trainable = [cleaning.clean(bitext, options.filters(), faulty) for bitext in trainable]
+    trainable = [filters.clean(bitext, options.filters(), faulty) for bitext in trainable]
     parts = splitting.split(trainable, options.held_out(), {(b.languages, str(b.split)) for b in given})
     train, dev, test = ([part for part in parts if part.split == name] for name in ("train", "dev", "test"))
 
@@ -46,9 +47,9 @@ def prepare(options: DataOptions) -> Corpus:
         removed += [Removed(reason, rest)] if rest.pairs else []
     train = leaks.without_leaks(train, held_out_keys, removed)
     dev = leaks.without_leaks(dev, leaks.keys_of(b for b in given + test if b.split == "test"), removed)
-    made = cleaning.without(slipped, "misaligned", test + dev + train, removed)
+    made = filters.without(slipped, "misaligned", test + dev + train, removed)
     if "duplicate" in options.filters():
-        made = cleaning.without_duplicates(made, removed)
+        made = filters.without_duplicates(made, removed)
 
     made += _kept_whole(whole, options, held_out_keys, removed)
 
@@ -64,7 +65,7 @@ def prepare(options: DataOptions) -> Corpus:
 
 def read_test_set(options: DataOptions) -> Corpus:
     """The test split of `options.data` where it has splits, else all of it, just as it was read."""
-    from hf_bantu.corpus import checks
+    from hf_bantu.corpus.cleaning import checks
 
     if not options.data:
         corpus = prepare(options)
@@ -87,12 +88,12 @@ def _kept_whole(
     bitexts: list[Bitext], options: DataOptions, held_out_keys: set[int], removed: list[Removed]
 ) -> list[Bitext]:
     """All but blank sides, which teach nothing, and dev or test sentences, which would falsify the scores."""
-    from hf_bantu.corpus import cleaning, leaks
+    from hf_bantu.corpus.cleaning import filters, leaks
 
     kept = []
     for bitext in bitexts:
-        bitext = cleaning.clean(bitext, options.filters() & {"normalise"}, removed)
-        bitext = cleaning.sift(bitext, lambda pair: "empty" if pair.is_blank else None, removed)
+        bitext = filters.clean(bitext, options.filters() & {"normalise"}, removed)
+        bitext = filters.sift(bitext, lambda pair: "empty" if pair.is_blank else None, removed)
         leaked: list[Removed] = []
         kept += leaks.without_leaks([bitext], held_out_keys, leaked)
         for _, left_out in leaked:

@@ -11,9 +11,9 @@ import tomli_w
 
 from hf_bantu.corpus.bitext import Source
 from hf_bantu.corpus.corpus import Corpus, json_line
-from hf_bantu.corpus.names import WHOLE_FOLDER
+from hf_bantu.corpus.formats.names import WHOLE_FOLDER
 from hf_bantu.errors import DataError
-from hf_bantu.files import is_empty, replacing
+from hf_bantu.system.files import is_empty, replacing
 
 logger = logging.getLogger(__name__)
 

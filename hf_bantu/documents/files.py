@@ -12,7 +12,7 @@ from hf_bantu.documents.job import Job
 from hf_bantu.documents.markup import plain
 from hf_bantu.documents.review import check_review, write_review
 from hf_bantu.errors import DataError, SettingsError
-from hf_bantu.files import check_writable, replacing, writing
+from hf_bantu.system.files import check_writable, replacing, writing
 from hf_bantu.translation.drafts import Draft, Segment, Sentence
 from hf_bantu.translation.translator import Translator
 

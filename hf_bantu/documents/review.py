@@ -10,8 +10,8 @@ from typing import Any
 
 from hf_bantu.documents.sheets import Column, write_sheets
 from hf_bantu.errors import SettingsError
-from hf_bantu.files import check_writable
 from hf_bantu.languages import Direction
+from hf_bantu.system.files import check_writable
 from hf_bantu.translation.drafts import Sentence
 
 _NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]")

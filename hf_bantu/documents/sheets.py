@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from hf_bantu.files import replacing
+from hf_bantu.system.files import replacing
 
 
 class Column(NamedTuple):

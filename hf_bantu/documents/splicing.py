@@ -53,7 +53,7 @@ def rewrite_text(content: bytes, job: Job, rewrite: Callable[[str, Job], str]) -
 
 def check_unpacked(content: bytes, name: str, limit: int | None = None) -> None:
     """Word and Excel files are zip archives, and have the limit of a corpus's archives."""
-    from hf_bantu.corpus.files import unpacking_limit
+    from hf_bantu.corpus.formats.file import unpacking_limit
 
     limit = limit or unpacking_limit(len(content))
     try:

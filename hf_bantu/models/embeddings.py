@@ -10,7 +10,7 @@ from scipy.sparse.linalg import svds
 
 from hf_bantu.languages import Direction
 from hf_bantu.models.family import Job
-from hf_bantu.translation.transformers_engine import TransformersEngine
+from hf_bantu.translation.engines.transformers_engine import TransformersEngine
 
 logger = logging.getLogger(__name__)
 

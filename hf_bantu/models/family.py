@@ -10,15 +10,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hf_bantu.errors import RunError
-from hf_bantu.files import read_json
 from hf_bantu.languages import Direction
 from hf_bantu.models.defaults import Scale, neural_defaults
 from hf_bantu.records import Json
 from hf_bantu.records.manifest import BaseRecord
 from hf_bantu.settings import CommonSettings, Settings
+from hf_bantu.system.files import read_json
 from hf_bantu.tokenization import Vocabulary
 from hf_bantu.training.schedule import Budget
-from hf_bantu.translation.engine import Engine
+from hf_bantu.translation.engines.engine import Engine
 from hf_bantu.translation.translator import Translator
 
 if TYPE_CHECKING:

@@ -10,19 +10,19 @@ from statistics import fmean
 from datasets import Dataset
 from torch import nn
 
-from hf_bantu.corpus.joining import joined_pairs
+from hf_bantu.corpus.triangulation import joined_pairs
 from hf_bantu.languages import Direction
 from hf_bantu.models.family import Fitted, Job
 from hf_bantu.scoring.scores import score
 from hf_bantu.tokenization import Vocabulary
 from hf_bantu.training import fit
-from hf_bantu.training.exercises import Exercise, texts_by_language
-from hf_bantu.training.mixture import Mixture
+from hf_bantu.training.data.auxiliary_tasks import Exercise, texts_by_language
+from hf_bantu.training.data.mixture import Mixture
+from hf_bantu.training.data.placeholder_examples import span_examples
 from hf_bantu.training.progress import LAST_STRETCH
 from hf_bantu.training.schedule import Budget
 from hf_bantu.training.trainer import DevScores
-from hf_bantu.translation.examples import span_examples
-from hf_bantu.translation.transformers_engine import TransformersEngine
+from hf_bantu.translation.engines.transformers_engine import TransformersEngine
 from hf_bantu.translation.translator import Hop, Translator
 
 logger = logging.getLogger(__name__)

@@ -11,7 +11,6 @@ from jinja2 import Template
 from yaml import YAMLError
 
 from hf_bantu.errors import RunError
-from hf_bantu.files import write_text
 from hf_bantu.languages import Direction, language_name
 from hf_bantu.models import find_family
 from hf_bantu.publishing.command import LOCAL_DATA, as_typed, continuing_commands, training_command
@@ -21,6 +20,7 @@ from hf_bantu.publishing.licences import data_terms, model_terms, parent_models,
 from hf_bantu.publishing.metadata import card_metadata, languages_of
 from hf_bantu.publishing.parts import other_parts, own_model_alone, title_of
 from hf_bantu.records import Manifest, Results
+from hf_bantu.system.files import write_text
 
 CARD, LICENCE_FILE = "README.md", "LICENSE"
 TEMPLATE = Path(__file__).with_name("card.md.jinja")

@@ -8,19 +8,19 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from hf_bantu.corpus import read_lines
-from hf_bantu.corpus.reading import PHRASEBOOK
+from hf_bantu.corpus.sources.reading import PHRASEBOOK
 from hf_bantu.errors import DataError, RunError
-from hf_bantu.extras import require
-from hf_bantu.files import is_empty, replacing, write_text
-from hf_bantu.finding import find_model, hub_name
 from hf_bantu.languages import Direction
 from hf_bantu.loading import model_files, open_translator, read_finished
 from hf_bantu.models import find_family
+from hf_bantu.models.finding import find_model, hub_name
 from hf_bantu.publishing.card import CARD, LICENCE_FILE, THIS_FOLDER, derived_card, read_card
 from hf_bantu.publishing.parts import describe_change, own_model_alone
 from hf_bantu.records import MANIFEST, RESULTS, Json, Manifest, write_record
 from hf_bantu.records.integrity import digests
 from hf_bantu.records.manifest import EXPORT_VERSION, ExportRecord
+from hf_bantu.system.extras import require
+from hf_bantu.system.files import is_empty, replacing, write_text
 
 logger = logging.getLogger(__name__)
 
@@ -90,7 +90,7 @@ def describe(check: Json) -> list[str]:
 
 def _convert(folder: Path, output: Path, manifest: Manifest, quantization: str) -> Manifest:
     """Convert every part, and give the export's manifest."""
-    from hf_bantu.translation.ctranslate2_engine import convert
+    from hf_bantu.translation.engines.ctranslate2_engine import convert
 
     decoding = {part: asdict(convert(folder / part, output / part, quantization)) for part in manifest.parts}
     entry = ExportRecord(format_version=EXPORT_VERSION, quantization=quantization, decoding=decoding)

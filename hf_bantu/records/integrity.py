@@ -7,8 +7,8 @@ from pathlib import Path
 from safetensors import SafetensorError, safe_open
 
 from hf_bantu.errors import RunError
-from hf_bantu.files import read_json
 from hf_bantu.records.manifest import FileDigest
+from hf_bantu.system.files import read_json
 
 EDITABLE = "generation_config.json"
 CURE = "Restore it from a copy, or train again."

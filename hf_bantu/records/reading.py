@@ -7,10 +7,10 @@ from typing import TypeVar
 from pydantic import ValidationError
 
 from hf_bantu.errors import NewerFormatError, RunError
-from hf_bantu.files import read_json, write_json
 from hf_bantu.records.manifest import Manifest
 from hf_bantu.records.record import FORMAT_VERSION, Json, Record
 from hf_bantu.records.results import Results
+from hf_bantu.system.files import read_json, write_json
 
 MANIFEST = "manifest.json"
 RESULTS = "results.json"

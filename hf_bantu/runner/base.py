@@ -6,16 +6,16 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from hf_bantu.errors import RunError, SettingsError
-from hf_bantu.finding import find_model, hub_name
 from hf_bantu.languages import Direction
 from hf_bantu.loading import model_files, read_finished
 from hf_bantu.models import find_family, foreign_family
 from hf_bantu.models.family import Base
+from hf_bantu.models.finding import find_model, hub_name
+from hf_bantu.plan import TEACHER, Plan
 from hf_bantu.publishing.licences import passed_on, stated_licence
 from hf_bantu.records import MANIFEST, Json, Manifest
 from hf_bantu.records.integrity import sha256_of
 from hf_bantu.records.manifest import ROOT, BaseRecord
-from hf_bantu.runner.plan import TEACHER, Plan
 from hf_bantu.runner.request import Request
 
 logger = logging.getLogger(__name__)

@@ -5,7 +5,7 @@ from itertools import accumulate
 
 from hf_bantu.corpus import Corpus
 from hf_bantu.languages import Direction
-from hf_bantu.runner.plan import Train
+from hf_bantu.plan import Train
 from hf_bantu.training.schedule import Budget
 
 # The cost of one pair's likelihood in sentences translated, and the most pairs measured beside the test set.

@@ -12,15 +12,15 @@ from hf_bantu.errors import RunError
 from hf_bantu.languages import Direction
 from hf_bantu.models import find_family
 from hf_bantu.models.defaults import WITHOUT_BUDGET
+from hf_bantu.plan import Best, Chain, Generate, Stage, Train
+from hf_bantu.plan.stored import describe_plan, stored_plan
 from hf_bantu.records import MANIFEST, Manifest, read_manifest, read_results
 from hf_bantu.records.integrity import sha256_of
 from hf_bantu.records.manifest import Continuation, DataRecord, RequestRecord
 from hf_bantu.runner.kept import kept_stage
-from hf_bantu.runner.plan import Best, Chain, Generate, Stage, Train
-from hf_bantu.runner.plan.stored import describe_plan, stored_plan
-from hf_bantu.runner.planned import Done, PlannedRun
 from hf_bantu.runner.request import Request
-from hf_bantu.runner.resolving import Resolver
+from hf_bantu.runner.settings import Resolver
+from hf_bantu.runner.spec import Done, PlannedRun
 from hf_bantu.runner.training_text import inherited_fingerprints
 
 logger = logging.getLogger(__name__)

@@ -9,9 +9,9 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from hf_bantu.errors import FolderInUseError, RunError
-from hf_bantu.files import is_temporary, remove, remove_temporaries, writing
 from hf_bantu.records import MANIFEST, Json, Manifest, is_finished, read_manifest
 from hf_bantu.records.manifest import RequestRecord
+from hf_bantu.system.files import is_temporary, remove, remove_temporaries, writing
 
 CHECKPOINTS = "checkpoints"
 STAGE_RECORD = "stage.json"

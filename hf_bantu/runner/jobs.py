@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from hf_bantu.evaluation.measuring import SAMPLE_PAIRS, sample
 from hf_bantu.models.family import Job
+from hf_bantu.plan import Best, Generate, Stage, Train
 from hf_bantu.runner.budget import scored_sentences, share_budget
-from hf_bantu.runner.generation import synthetic_pairs
-from hf_bantu.runner.measuring import SAMPLE_PAIRS, sample
-from hf_bantu.runner.plan import Best, Generate, Stage, Train
-from hf_bantu.runner.planned import PlannedRun
+from hf_bantu.runner.spec import PlannedRun
+from hf_bantu.runner.synthetic import synthetic_pairs
 from hf_bantu.settings import CommonSettings
 from hf_bantu.training.schedule import Budget
 

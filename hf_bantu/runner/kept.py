@@ -9,9 +9,9 @@ from pathlib import Path
 from hf_bantu.corpus import Corpus
 from hf_bantu.corpus.bitext import Bitext, Pair, Source, Text, stored
 from hf_bantu.errors import RunError
-from hf_bantu.files import replacing
 from hf_bantu.languages import Direction
 from hf_bantu.records import Manifest
+from hf_bantu.system.files import replacing
 
 KEPT = "kept"
 CORPUS = "corpus.json.gz"

@@ -9,13 +9,13 @@ from typing import Any, Self, TypedDict, Unpack
 from hf_bantu.corpus import Corpus, DataOptions
 from hf_bantu.corpus.options import Given
 from hf_bantu.errors import SettingsError
-from hf_bantu.extras import require
 from hf_bantu.languages import Direction, language_code
 from hf_bantu.models import setting_names
 from hf_bantu.models.defaults import SIZES
-from hf_bantu.runner.recipes import Recipe
-from hf_bantu.runner.roles import Roles
+from hf_bantu.plan.recipes import Recipe
+from hf_bantu.plan.roles import Roles
 from hf_bantu.settings import CommonSettings, make_settings, refuse_unknown
+from hf_bantu.system.extras import require
 
 AUTO = "auto"
 

@@ -5,21 +5,21 @@ from pathlib import Path
 from accelerate import PartialState
 
 from hf_bantu.corpus import Corpus
+from hf_bantu.evaluation.measuring import likelihood, sample, score_test_split
+from hf_bantu.evaluation.testset import TestSet
 from hf_bantu.languages import Direction
 from hf_bantu.loading import model_files, open_part, open_translator, translator_over
 from hf_bantu.models import find_family
+from hf_bantu.plan import Best
 from hf_bantu.publishing.card import write_card
 from hf_bantu.records import FORMAT_VERSION, MANIFEST, RESULTS, Manifest, Results, write_record
 from hf_bantu.records.integrity import digests
 from hf_bantu.records.results import Cost, Likelihood, Machine, Scores, StageResult
 from hf_bantu.runner.budget import MEASURED_PAIRS
-from hf_bantu.runner.choosing import Contest
 from hf_bantu.runner.kept import keep_corpus
-from hf_bantu.runner.measuring import likelihood, sample, score_test_split
-from hf_bantu.runner.plan import Best
-from hf_bantu.runner.planned import PlannedRun
+from hf_bantu.runner.selection import Contest
+from hf_bantu.runner.spec import PlannedRun
 from hf_bantu.runner.training_text import own_fingerprints
-from hf_bantu.scoring.testset import TestSet
 from hf_bantu.training.machine import describe_machine
 from hf_bantu.translation.translator import Translator
 

@@ -3,11 +3,11 @@
 from typing import Any
 
 from hf_bantu.corpus import Corpus
+from hf_bantu.plan import Plan
+from hf_bantu.plan.roles import filled_roles
+from hf_bantu.plan.stored import stored_plan
 from hf_bantu.records import Manifest
-from hf_bantu.runner.plan import Plan
-from hf_bantu.runner.plan.stored import stored_plan
 from hf_bantu.runner.request import AUTO, Request
-from hf_bantu.runner.roles import filled_roles
 
 
 def asks_for_the_same(request: Request, corpus: Corpus, stored: Manifest) -> bool:

@@ -3,9 +3,9 @@
 import hashlib
 import json
 
+from hf_bantu.plan import TEACHER, Generate, Train
 from hf_bantu.records import Json
 from hf_bantu.runner.jobs import Jobs
-from hf_bantu.runner.plan import TEACHER, Generate, Train
 
 
 def stage_hash(stage: Train | Generate, jobs: Jobs) -> str:

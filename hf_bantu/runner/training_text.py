@@ -7,8 +7,8 @@ from itertools import compress
 from pathlib import Path
 
 from hf_bantu.corpus import Corpus
-from hf_bantu.runner.plan import Plan
-from hf_bantu.scoring.seen import Fingerprints
+from hf_bantu.evaluation.fingerprints import Fingerprints
+from hf_bantu.plan import Plan
 
 logger = logging.getLogger(__name__)
 

@@ -1,1 +1,1 @@
-"""How good a translation is, and how well a model predicts a reference."""
+"""Metrics, and the significance of their differences."""

@@ -2,16 +2,16 @@
 
 from hf_bantu.corpus.statistics import statistics
 from hf_bantu.errors import RunError
+from hf_bantu.evaluation.study.folder import STUDY, StudyFolder
+from hf_bantu.evaluation.testset import TestSet
 from hf_bantu.languages import Direction
 from hf_bantu.models import free_setting_names
 from hf_bantu.records import FORMAT_VERSION, Json, write_record
 from hf_bantu.records.manifest import DataRecord, StoredOptions
+from hf_bantu.records.study import StudyRecord
 from hf_bantu.runner.folder import differences
-from hf_bantu.runner.planned import PlannedRun
 from hf_bantu.runner.request import Request
-from hf_bantu.scoring.testset import TestSet
-from hf_bantu.study.folder import STUDY, StudyFolder
-from hf_bantu.study.records import StudyRecord
+from hf_bantu.runner.spec import PlannedRun
 from hf_bantu.study.rows import UNTOUCHED, Rows
 
 # Rows can be compared only while these stay the same.

@@ -4,9 +4,9 @@ import time
 
 import torch
 
+from hf_bantu.evaluation.outside import OutsideSystem
 from hf_bantu.models import find_family
-from hf_bantu.runner.outside import OutsideSystem
-from hf_bantu.runner.planned import PlannedRun
+from hf_bantu.runner.spec import PlannedRun
 from hf_bantu.training.forecast import likely_tokens
 from hf_bantu.training.machine import precision
 

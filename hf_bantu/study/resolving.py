@@ -6,12 +6,12 @@ from dataclasses import replace
 import torch
 
 from hf_bantu.errors import HfBantuError, RunError
+from hf_bantu.evaluation.study.folder import StudyFolder
+from hf_bantu.evaluation.study.likeness import DEVICE_SETTINGS, settings_by_family, unlikeness
+from hf_bantu.plan.recipes import find_recipe, stored_recipe
 from hf_bantu.records import Manifest
-from hf_bantu.runner.planned import PlannedRun
-from hf_bantu.runner.recipes import find_recipe, stored_recipe
-from hf_bantu.study.folder import StudyFolder
-from hf_bantu.study.likeness import DEVICE_SETTINGS, settings_by_family, unlikeness
-from hf_bantu.study.records import Row
+from hf_bantu.records.study import Row
+from hf_bantu.runner.spec import PlannedRun
 from hf_bantu.study.rows import Entry
 
 logger = logging.getLogger(__name__)

@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 
 from hf_bantu.corpus import Corpus
 from hf_bantu.errors import MissingDataError, SettingsError
+from hf_bantu.evaluation.outside import OutsideSystem, find_systems
 from hf_bantu.languages import Direction
-from hf_bantu.runner.outside import OutsideSystem, find_systems
-from hf_bantu.runner.plan.stages import TEACHER
-from hf_bantu.runner.planned import PlannedRun
-from hf_bantu.runner.recipes import find_recipe
+from hf_bantu.plan.recipes import find_recipe
+from hf_bantu.plan.stages import TEACHER
+from hf_bantu.records.study import Row, Skipped
 from hf_bantu.runner.request import Request
+from hf_bantu.runner.spec import PlannedRun
 from hf_bantu.study.missing import missing_data
-from hf_bantu.study.records import Row, Skipped
 
 DEFAULT_RECIPES = (
     "baseline",

@@ -13,18 +13,18 @@ from typing import Any, Unpack
 
 from hf_bantu.corpus import Corpus, prepare
 from hf_bantu.errors import DataError, MissingDataError, SettingsError
+from hf_bantu.evaluation.fingerprints import Fingerprints
+from hf_bantu.evaluation.outside import GivenSystems, find_systems
+from hf_bantu.evaluation.study.folder import StudyFolder
+from hf_bantu.evaluation.testset import TestSet
+from hf_bantu.plan.recipes import find_recipe
+from hf_bantu.plan.roles import describe_found
 from hf_bantu.records import Json
-from hf_bantu.runner.outside import GivenSystems, find_systems
-from hf_bantu.runner.planned import PlannedRun
-from hf_bantu.runner.recipes import find_recipe
 from hf_bantu.runner.request import Request, RunKeywords
-from hf_bantu.runner.roles import describe_found
-from hf_bantu.runner.run import PHRASEBOOK_NOTICE
+from hf_bantu.runner.spec import PlannedRun
+from hf_bantu.runner.train import PHRASEBOOK_NOTICE
 from hf_bantu.runner.training_text import warn_of_seen
-from hf_bantu.scoring.seen import Fingerprints
-from hf_bantu.scoring.testset import TestSet
 from hf_bantu.study import description
-from hf_bantu.study.folder import StudyFolder
 from hf_bantu.study.rows import Rows
 
 logger = logging.getLogger(__name__)

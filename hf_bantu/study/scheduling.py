@@ -3,18 +3,18 @@
 import logging
 from contextlib import nullcontext
 
-from hf_bantu.cores import usable_cores
 from hf_bantu.errors import RunError
+from hf_bantu.evaluation.outside import OutsideSystem
+from hf_bantu.evaluation.study.folder import StudyFolder
 from hf_bantu.records import Json
-from hf_bantu.runner.outside import OutsideSystem
-from hf_bantu.runner.planned import PlannedRun
+from hf_bantu.records.study import StudyRecord
+from hf_bantu.runner.spec import PlannedRun
 from hf_bantu.study import description
 from hf_bantu.study.estimate import estimate_seconds, operations_a_second
-from hf_bantu.study.folder import StudyFolder
-from hf_bantu.study.records import StudyRecord
 from hf_bantu.study.resolving import RowResolver
 from hf_bantu.study.rows import Rows
 from hf_bantu.study.worker import Run, work
+from hf_bantu.system.cores import usable_cores
 from hf_bantu.training.forecast import in_words
 from hf_bantu.training.machine import gpu_gigabytes, join_processes
 

@@ -11,18 +11,18 @@ from typing import Literal, NamedTuple
 
 from joblib import Parallel, delayed
 
-from hf_bantu.cores import usable_cores
 from hf_bantu.errors import FolderInUseError, HfBantuError, RunError
-from hf_bantu.files import remove, write_text
+from hf_bantu.evaluation.outside import OutsideSystem
+from hf_bantu.evaluation.study.folder import StudyFolder
 from hf_bantu.languages import Direction
 from hf_bantu.records import Json
+from hf_bantu.records.study import Row
+from hf_bantu.reporting.study import report
 from hf_bantu.runner.folder import claim
-from hf_bantu.runner.outside import OutsideSystem
-from hf_bantu.runner.planned import PlannedRun
-from hf_bantu.runner.run import execute
-from hf_bantu.study.folder import StudyFolder
-from hf_bantu.study.records import Row
-from hf_bantu.study.report import report
+from hf_bantu.runner.spec import PlannedRun
+from hf_bantu.runner.train import execute
+from hf_bantu.system.cores import usable_cores
+from hf_bantu.system.files import remove, write_text
 from hf_bantu.training.forecast import in_words
 
 logger = logging.getLogger(__name__)

@@ -13,8 +13,8 @@ from torch import Tensor, nn
 from transformers import TrainerCallback
 
 from hf_bantu.errors import RunError
-from hf_bantu.files import read_json, remove, replacing, write_json
 from hf_bantu.settings import Settings
+from hf_bantu.system.files import read_json, remove, replacing, write_json
 from hf_bantu.training.progress import Progress
 
 STAGING = "saving"

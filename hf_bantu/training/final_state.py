@@ -11,7 +11,7 @@ from safetensors.torch import load, save_file
 from torch import Tensor, nn
 
 from hf_bantu.errors import RunError
-from hf_bantu.files import read_json, write_json
+from hf_bantu.system.files import read_json, write_json
 
 STATE, OPTIMIZER = "state.json", "optimizer.safetensors"
 

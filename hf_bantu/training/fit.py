@@ -12,20 +12,20 @@ from transformers import PrinterCallback, Seq2SeqTrainer, Seq2SeqTrainingArgumen
 from transformers.integrations import get_reporting_integration_callbacks
 
 from hf_bantu.errors import SettingsError
-from hf_bantu.files import writing
 from hf_bantu.settings import Settings, TrainerSettings
+from hf_bantu.system.files import writing
 from hf_bantu.training.callbacks import FollowSchedule, Forecast, KeepTimeForScoring, ShowProgress
 from hf_bantu.training.checkpoints import STAGING, Checkpoints
+from hf_bantu.training.data.mixture import Mixture
 from hf_bantu.training.final_state import FinalState, moments_of
 from hf_bantu.training.forecast import likely_tokens
-from hf_bantu.training.graph_step import GraphStep
-from hf_bantu.training.lanes import LANES
 from hf_bantu.training.learner import FixedShapeLearner, Learner
-from hf_bantu.training.mixture import Mixture
-from hf_bantu.training.muon import Muon
 from hf_bantu.training.progress import Progress
 from hf_bantu.training.schedule import Budget, Schedule
-from hf_bantu.training.steps import LaneStep, PlainStep, Step
+from hf_bantu.training.steps.graph_step import GraphStep
+from hf_bantu.training.steps.lanes import LANES
+from hf_bantu.training.steps.muon import Muon
+from hf_bantu.training.steps.step import LaneStep, PlainStep, Step
 from hf_bantu.training.trainer import MixtureTrainer, ScoreDev
 
 logger = logging.getLogger(__name__)

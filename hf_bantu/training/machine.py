@@ -9,8 +9,8 @@ import torch
 from accelerate import PartialState
 from accelerate.utils import broadcast_object_list
 
-from hf_bantu.cores import usable_cores
-from hf_bantu.devices import resolve_device
+from hf_bantu.system.cores import usable_cores
+from hf_bantu.system.devices import resolve_device
 
 T = TypeVar("T")
 

@@ -10,9 +10,9 @@ from transformers import Seq2SeqTrainer
 
 from hf_bantu.batch import Sentences
 from hf_bantu.training.checkpoints import Checkpoints
+from hf_bantu.training.data.mixture import Mixture
 from hf_bantu.training.machine import agreed
-from hf_bantu.training.mixture import Mixture
-from hf_bantu.training.steps import Step
+from hf_bantu.training.steps.step import Step
 
 DevScores = dict[str, dict[str, float]]
 ScoreDev = Callable[[], tuple[float | None, DevScores]]

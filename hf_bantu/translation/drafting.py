@@ -5,16 +5,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from hf_bantu.languages import Direction, in_wrong_language
-from hf_bantu.translation.doubts import find_doubts, risk
+from hf_bantu.translation.checks.doubts import find_doubts, risk
 from hf_bantu.translation.drafts import Doubt, Draft, Edits, Part, Segment, Sentence, joined
-from hf_bantu.translation.glossary import Glossary
-from hf_bantu.translation.hops import Hop, Work, pass_through
-from hf_bantu.translation.markup import Markup
-from hf_bantu.translation.masks import MASK, Masks
-from hf_bantu.translation.memory import Memory
-from hf_bantu.translation.positions import insert_word
+from hf_bantu.translation.engines.chain import Hop, Work, pass_through
+from hf_bantu.translation.placeholders.markup import Markup
+from hf_bantu.translation.placeholders.masking import MASK, Masks
+from hf_bantu.translation.placeholders.positions import insert_word
 from hf_bantu.translation.sentences import cells_of, has_letters, split_sentences
-from hf_bantu.translation.terms import apply_glossary
+from hf_bantu.translation.terminology.enforcing import apply_glossary
+from hf_bantu.translation.terminology.glossary import Glossary
+from hf_bantu.translation.terminology.memory import Memory
 
 logger = logging.getLogger(__name__)
 

@@ -12,7 +12,7 @@ import regex
 import sentencex
 
 from hf_bantu.corpus.text import normalise
-from hf_bantu.translation.masks import MASK, MASKS, Masks, is_mask
+from hf_bantu.translation.placeholders.masking import MASK, MASKS, Masks, is_mask
 
 _MARKER = r"""
     [-*+–—>·•‣⁃◦●○▪▫■□◆◇►▶➢➤✓✔☐☑☒\uf000-\uf0ff] | \#{1,6} | \[[ xX]\]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import regex
 
 from hf_bantu.languages import Direction
-from hf_bantu.translation.engine import Engine
+from hf_bantu.translation.engines.engine import Engine
 
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*")
 _OPENS = regex.compile(r"""(?:^[^\p{L}\d]*|[.?!]["'”’]* \W*|[,:] ["'“‘]+)$""")

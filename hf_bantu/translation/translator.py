@@ -8,13 +8,13 @@ from typing import Self, overload
 from hf_bantu.corpus.options import Given
 from hf_bantu.errors import DataError, LanguageError, SettingsError
 from hf_bantu.languages import Direction, language_code
-from hf_bantu.translation.approved import read_approved
 from hf_bantu.translation.drafting import Drafter
 from hf_bantu.translation.drafts import Draft, Segment
-from hf_bantu.translation.engine import Engine
-from hf_bantu.translation.glossary import Glossary
-from hf_bantu.translation.hops import Hop
-from hf_bantu.translation.memory import Memory
+from hf_bantu.translation.engines.chain import Hop
+from hf_bantu.translation.engines.engine import Engine
+from hf_bantu.translation.terminology.glossary import Glossary
+from hf_bantu.translation.terminology.memory import Memory
+from hf_bantu.translation.terminology.reading import read_approved
 
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 

@@ -5,7 +5,7 @@ import pytest
 
 from hf_bantu.cli import data
 from hf_bantu.corpus import DataOptions, prepare, read_lines
-from hf_bantu.corpus.reading import PHRASEBOOK
+from hf_bantu.corpus.sources.reading import PHRASEBOOK
 from hf_bantu.errors import DataError, LanguageError
 from hf_bantu.languages import Direction
 

@@ -9,7 +9,7 @@ import pytest
 
 import hf_bantu
 from hf_bantu.cli import main
-from hf_bantu.corpus.reading import PHRASEBOOK
+from hf_bantu.corpus.sources.reading import PHRASEBOOK
 from hf_bantu.models import setting_names
 
 ROOT = Path(__file__).parents[2]

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from hf_bantu.corpus import DataOptions
-from hf_bantu.corpus.reading import read
+from hf_bantu.corpus.sources.reading import read
 
 
 @pytest.fixture(scope="session")

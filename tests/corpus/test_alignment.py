@@ -6,10 +6,10 @@ import openpyxl
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hf_bantu.aligning import align_documents
 from hf_bantu.cli import main
 from hf_bantu.corpus import DataOptions, prepare, read_lines, read_pairs
 from hf_bantu.corpus.alignment.paths import find_band, matches
+from hf_bantu.documents.aligning import align_documents
 from hf_bantu.languages import Direction
 from tests.pretending import pretend
 

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hf_bantu.corpus import DataOptions, prepare
-from hf_bantu.corpus.synthetic import filter_synthetic
+from hf_bantu.corpus.cleaning.synthetic import filter_synthetic
 from hf_bantu.corpus.text import key
 from hf_bantu.errors import DataError
 from hf_bantu.languages import Direction

@@ -5,8 +5,8 @@ import pytest
 from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
 from hf_bantu.corpus import read_lines
+from hf_bantu.corpus.cleaning.wrong_language import wrong_lines
 from hf_bantu.corpus.options import DataOptions
-from hf_bantu.corpus.wrong_language import wrong_lines
 from hf_bantu.languages import Direction, in_wrong_language, likelihoods, off_target
 
 FLORES = Path(__file__).parents[3] / "shared/corpora/flores/devtest"

@@ -11,8 +11,8 @@ from hf_bantu.models.marian.model import new_model
 from hf_bantu.models.marian.packed import predict, predict_slots
 from hf_bantu.models.marian.settings import Architecture
 from hf_bantu.tokenization import Vocabulary
-from hf_bantu.training.operations import dropout, smoothed_loss
-from hf_bantu.training.packing import as_batch, packed
+from hf_bantu.training.steps.operations import dropout, smoothed_loss
+from hf_bantu.training.steps.packing import as_batch, packed
 
 VOCABULARY = Vocabulary.train({"en": ["abc abd"]}, targets=["zu"], size=260)
 SENTENCE = st.lists(st.integers(0, 250), min_size=1, max_size=9)

@@ -10,7 +10,7 @@ from hf_bantu.models.marian.guidance import Guidance
 from hf_bantu.models.marian.model import new_model
 from hf_bantu.models.marian.settings import Architecture
 from hf_bantu.tokenization import Vocabulary
-from hf_bantu.translation.transformers_engine import TaggedEngine
+from hf_bantu.translation.engines.transformers_engine import TaggedEngine
 
 VOCABULARY = Vocabulary.train({"en": ["abc abd"]}, targets=["zu"], size=260)
 EN_ZU = Direction("en", "zu")

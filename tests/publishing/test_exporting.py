@@ -6,8 +6,8 @@ from safetensors.torch import load_file, save_file
 import hf_bantu
 from hf_bantu.cli import main
 from hf_bantu.errors import RunError, SettingsError
-from hf_bantu.files import write_json
 from hf_bantu.records import read_manifest, read_results
+from hf_bantu.system.files import write_json
 from tests import made_up
 from tests.made_up import without_hashes
 

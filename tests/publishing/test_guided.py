@@ -11,7 +11,7 @@ from hf_bantu.errors import RunError
 from hf_bantu.models.marian.engine import MarianEngine
 from hf_bantu.models.statistical.engine import StatisticalEngine
 from hf_bantu.records import read_manifest, read_results
-from hf_bantu.translation.engine import Translation
+from hf_bantu.translation.engines.engine import Translation
 from tests import made_up
 
 STATISTICAL = "statistical-en-zu"

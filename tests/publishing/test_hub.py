@@ -8,8 +8,8 @@ from huggingface_hub import ModelCard
 import hf_bantu
 from hf_bantu.cli import main
 from hf_bantu.errors import RunError, SettingsError
-from hf_bantu.files import write_json
 from hf_bantu.records import read_manifest
+from hf_bantu.system.files import write_json
 from tests import made_up
 from tests.publishing.stand_in import READ_TOKEN, WRITE_TOKEN, Repository
 

@@ -214,7 +214,7 @@ def test_a_run_keeps_its_plan_when_a_release_changes_its_recipe(
         "    first = Train(('en', 'zu'), ('en', roles.related), (roles.related, 'zu'))\n"
         "    return Plan([first, Train(('en', 'zu'), start_from=first)], settings={'learning_rate': 1})"
     )
-    monkeypatch.setattr("hf_bantu.runner.recipes.FOLDER", tmp_path)
+    monkeypatch.setattr("hf_bantu.plan.recipes.FOLDER", tmp_path)
     run = shutil.copytree(learnt_run, tmp_path / "run")
     results = hf_bantu.train("multilingual_a", **made_up.options(made_up_corpus, run, steps=400))
     assert len(results["stages"]) == 1

@@ -7,7 +7,7 @@ from waitress import wasyncore
 from hf_bantu.languages import Direction
 from hf_bantu.serving.access import Access
 from hf_bantu.serving.server import listen
-from hf_bantu.translation.engine import Translation
+from hf_bantu.translation.engines.engine import Translation
 from hf_bantu.translation.translator import Hop, Translator
 from tests.pretending import Pretender
 

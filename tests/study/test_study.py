@@ -10,11 +10,11 @@ import pytest
 import hf_bantu
 from hf_bantu.cli import main
 from hf_bantu.errors import FolderInUseError, HfBantuError, RunError
+from hf_bantu.evaluation.study.runs import read_study
 from hf_bantu.models.marian import engine
 from hf_bantu.models.marian.settings import SIZES
+from hf_bantu.reporting.study.comparisons import work_out
 from hf_bantu.study import scheduling, worker
-from hf_bantu.study.report.figures import work_out
-from hf_bantu.study.report.runs import read_study
 from hf_bantu.training import fit
 from tests import made_up
 

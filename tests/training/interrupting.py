@@ -2,7 +2,7 @@
 
 import itertools
 
-from hf_bantu.training import graph_step
+from hf_bantu.training.steps import graph_step
 
 
 def interrupt_at_step(step, monkeypatch):

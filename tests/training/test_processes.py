@@ -13,7 +13,7 @@ import torch
 from safetensors.torch import load_file
 
 import hf_bantu
-from hf_bantu.runner.recipes import FOLDER
+from hf_bantu.plan.recipes import FOLDER
 from tests import made_up
 
 

@@ -7,9 +7,9 @@ from transformers import TrainerControl, TrainerState
 from hf_bantu.models.defaults import WITHOUT_BUDGET
 from hf_bantu.settings import Settings
 from hf_bantu.training.callbacks import FollowSchedule, Forecast, KeepTimeForScoring
-from hf_bantu.training.muon import orthogonalise
 from hf_bantu.training.progress import Progress
 from hf_bantu.training.schedule import Budget, Schedule
+from hf_bantu.training.steps.muon import orthogonalise
 
 
 def test_the_rate_warms_up_then_falls_with_the_steps():

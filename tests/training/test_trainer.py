@@ -10,7 +10,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import hf_bantu
 from hf_bantu.errors import RunError
 from hf_bantu.models.marian import engine
-from hf_bantu.training.lanes import Lanes
+from hf_bantu.training.steps.lanes import Lanes
 from tests import made_up
 
 # Plain SGD without clipping, so that a gradient of another size shows in the weights.

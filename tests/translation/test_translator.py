@@ -6,7 +6,7 @@ import hf_bantu
 from hf_bantu.errors import DataError, LanguageError, SettingsError
 from hf_bantu.languages import Direction
 from hf_bantu.records import read_results
-from hf_bantu.translation.repetition import without_loops
+from hf_bantu.translation.checks.repetition import without_loops
 from tests.pretending import Pretender, translate
 
 

@@ -6,8 +6,8 @@ from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
-from hf_bantu.corpus.files import is_hidden
-from hf_bantu.corpus.names import language_named
+from hf_bantu.corpus.formats.file import is_hidden
+from hf_bantu.corpus.formats.names import language_named
 from hf_bantu.errors import DataError
 from hf_bantu.languages import Direction
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 from hf_bantu.corpus.bitext import Bitext
-from hf_bantu.corpus.files import File
 from hf_bantu.corpus.formats import catalogues, delimited, excel, records, tmx
-from hf_bantu.corpus.hints import Hints
+from hf_bantu.corpus.formats.file import File
+from hf_bantu.corpus.formats.hints import Hints
 
 READERS: dict[str, Callable[[File, Hints], list[Bitext]]] = {
     **dict.fromkeys((".csv", ".tsv", ".tab"), delimited.read),

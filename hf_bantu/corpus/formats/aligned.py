@@ -3,12 +3,12 @@
 from itertools import combinations
 
 from hf_bantu.corpus.bitext import Bitext, Pair, precedence
-from hf_bantu.corpus.files import File
+from hf_bantu.corpus.formats.file import File
+from hf_bantu.corpus.formats.names import WHOLE_FOLDER, is_flores_plus
 from hf_bantu.corpus.formats.records import read_side
-from hf_bantu.corpus.lines import read_lines
-from hf_bantu.corpus.names import WHOLE_FOLDER, is_flores_plus
 from hf_bantu.errors import DataError
 from hf_bantu.languages import Direction
+from hf_bantu.system.lines import read_lines
 
 
 def read(files: dict[str, File]) -> list[Bitext]:

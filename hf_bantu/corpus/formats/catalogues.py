@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from hf_bantu.corpus.bitext import Bitext
-from hf_bantu.corpus.files import File
 from hf_bantu.corpus.formats.columns import NoPairs
+from hf_bantu.corpus.formats.file import File
+from hf_bantu.corpus.formats.hints import Hints
 from hf_bantu.corpus.formats.inline import elements, name_of, text_of
 from hf_bantu.corpus.formats.layout import Row
+from hf_bantu.corpus.formats.names import language_named, language_of_locale, words_of
 from hf_bantu.corpus.formats.table import bitexts_of
-from hf_bantu.corpus.hints import Hints
-from hf_bantu.corpus.names import language_named, language_of_locale, words_of
 from hf_bantu.errors import DataError
 
 logger = logging.getLogger(__name__)

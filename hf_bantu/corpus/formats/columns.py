@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from hf_bantu.corpus.formats import headers
-from hf_bantu.corpus.hints import Hints
+from hf_bantu.corpus.formats.hints import Hints
 from hf_bantu.errors import DataError, SettingsError
 from hf_bantu.languages import language_code
+from hf_bantu.tables import headers
 
 
 class NoPairs(DataError):

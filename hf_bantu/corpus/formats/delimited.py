@@ -8,13 +8,13 @@ from itertools import islice
 from statistics import mode
 
 from hf_bantu.corpus.bitext import Bitext
-from hf_bantu.corpus.files import File
 from hf_bantu.corpus.formats.columns import numbered_columns
+from hf_bantu.corpus.formats.file import File
 from hf_bantu.corpus.formats.grid import MAX_TITLE_ROWS, find_header, rows_of_grid
+from hf_bantu.corpus.formats.hints import Hints
 from hf_bantu.corpus.formats.table import bitexts_of
-from hf_bantu.corpus.hints import Hints
-from hf_bantu.corpus.lines import MAX_LINE, lines_of, read_table_text
 from hf_bantu.errors import DataError
+from hf_bantu.system.lines import MAX_LINE, lines_of, read_table_text
 
 logger = logging.getLogger(__name__)
 

@@ -9,12 +9,12 @@ from itertools import islice
 from typing import Any
 
 from hf_bantu.corpus.bitext import Bitext
-from hf_bantu.corpus.files import Allowance, File
 from hf_bantu.corpus.formats.columns import NoPairs
+from hf_bantu.corpus.formats.file import Allowance, File
 from hf_bantu.corpus.formats.grid import MAX_TITLE_ROWS, rows_of_grid
+from hf_bantu.corpus.formats.hints import Hints
+from hf_bantu.corpus.formats.names import SPLIT_NAMES
 from hf_bantu.corpus.formats.table import bitexts_of
-from hf_bantu.corpus.hints import Hints
-from hf_bantu.corpus.names import SPLIT_NAMES
 from hf_bantu.errors import DataError
 
 logger = logging.getLogger(__name__)

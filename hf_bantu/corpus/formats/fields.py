@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from hf_bantu.corpus.formats.columns import NoPairs, unknown_columns
+from hf_bantu.corpus.formats.hints import Hints
 from hf_bantu.corpus.formats.layout import Layout, Row, is_header
-from hf_bantu.corpus.hints import Hints
 from hf_bantu.errors import DataError
 
 

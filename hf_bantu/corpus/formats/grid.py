@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from statistics import mode
 
-from hf_bantu.corpus.formats import headers
 from hf_bantu.corpus.formats.columns import (
     NoPairs,
     chosen_columns,
@@ -14,10 +13,11 @@ from hf_bantu.corpus.formats.columns import (
     numbered_columns,
     unknown_columns,
 )
+from hf_bantu.corpus.formats.hints import Hints
 from hf_bantu.corpus.formats.layout import Layout, Row
-from hf_bantu.corpus.hints import Hints
-from hf_bantu.corpus.names import language_named
+from hf_bantu.corpus.formats.names import language_named
 from hf_bantu.languages.table import LANGUAGES
+from hf_bantu.tables import headers
 
 logger = logging.getLogger(__name__)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from hf_bantu.corpus.files import File
+from hf_bantu.corpus.formats.file import File
 from hf_bantu.errors import DataError
 
 _PAIRED = {"bpt", "ept", "it", "bx", "ex", "sc", "ec", "sm", "em"}

@@ -5,7 +5,6 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from hf_bantu.corpus.formats import headers
 from hf_bantu.corpus.formats.columns import (
     chosen_columns,
     language_columns,
@@ -14,11 +13,12 @@ from hf_bantu.corpus.formats.columns import (
     side_columns,
     unknown_columns,
 )
-from hf_bantu.corpus.hints import Hints
-from hf_bantu.corpus.names import split_named
+from hf_bantu.corpus.formats.hints import Hints
+from hf_bantu.corpus.formats.names import split_named
 from hf_bantu.errors import DataError
 from hf_bantu.languages.codes import find_language
 from hf_bantu.languages.table import AMBIGUOUS
+from hf_bantu.tables import headers
 
 logger = logging.getLogger(__name__)
 

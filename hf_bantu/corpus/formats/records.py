@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from hf_bantu.corpus.bitext import Bitext
-from hf_bantu.corpus.files import Allowance, File
 from hf_bantu.corpus.formats.fields import rows_of_records
+from hf_bantu.corpus.formats.file import Allowance, File
+from hf_bantu.corpus.formats.hints import Hints
+from hf_bantu.corpus.formats.names import split_named
 from hf_bantu.corpus.formats.table import bitexts_of
-from hf_bantu.corpus.hints import Hints
-from hf_bantu.corpus.lines import read_text
-from hf_bantu.corpus.names import split_named
 from hf_bantu.errors import DataError
+from hf_bantu.system.lines import read_text
 
 _VALUE_START = re.compile(r"[^\s\ufeff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import PurePath
 from typing import TypeVar
 
-from hf_bantu.corpus.names import Side, language_named, possible_sides
+from hf_bantu.corpus.formats.names import Side, language_named, possible_sides
 from hf_bantu.errors import DataError
 from hf_bantu.languages import Direction, is_bantu
 from hf_bantu.languages.table import LANGUAGES

@@ -6,9 +6,9 @@ from itertools import chain, combinations, islice
 
 from hf_bantu.corpus.bitext import Bitext, Pair, Source, precedence
 from hf_bantu.corpus.formats.layout import Row
-from hf_bantu.corpus.lines import MAX_LINE, too_long
 from hf_bantu.languages import Direction, language_name
 from hf_bantu.languages.table import LANGUAGES
+from hf_bantu.system.lines import MAX_LINE, too_long
 
 logger = logging.getLogger(__name__)
 

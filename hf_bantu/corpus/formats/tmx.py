@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from hf_bantu.corpus.bitext import Bitext
-from hf_bantu.corpus.files import File
+from hf_bantu.corpus.formats.file import File
+from hf_bantu.corpus.formats.hints import Hints
 from hf_bantu.corpus.formats.inline import elements, text_of
 from hf_bantu.corpus.formats.layout import Row
+from hf_bantu.corpus.formats.names import language_of_locale
 from hf_bantu.corpus.formats.table import bitexts_of
-from hf_bantu.corpus.hints import Hints
-from hf_bantu.corpus.names import language_of_locale
 from hf_bantu.errors import DataError
 
 _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"

@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 from hf_bantu.documents.job import Job
 from hf_bantu.errors import DataError, SettingsError
-from hf_bantu.extras import require
+from hf_bantu.system.extras import require
 
 TEXT = "text"
 FORMATS = {

@@ -6,12 +6,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from hf_bantu.documents.formats.columns import (
-    MAX_TITLE_ROWS,
-    find_column,
-    new_cells,
-    no_column,
-)
+from hf_bantu.documents.formats.columns import MAX_TITLE_ROWS, find_column, new_cells, no_column
 from hf_bantu.documents.job import Job
 from hf_bantu.documents.splicing import decode
 from hf_bantu.errors import DataError

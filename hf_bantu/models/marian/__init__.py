@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from hf_bantu.errors import SettingsError
-from hf_bantu.extras import require
 from hf_bantu.models.defaults import Scale
 from hf_bantu.models.family import Base, Fitted, Job, NeuralFamily
 from hf_bantu.models.marian.settings import FIXED, SIZES, MarianSettings
 from hf_bantu.records import read_manifest
-from hf_bantu.translation.engine import Engine
+from hf_bantu.system.extras import require
+from hf_bantu.translation.engines.engine import Engine
 
 SPAN_EXAMPLES = 0.1
 

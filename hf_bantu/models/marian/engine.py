@@ -13,9 +13,9 @@ from hf_bantu.models.marian.model import open_model
 from hf_bantu.models.marian.packed import predict, predict_slots
 from hf_bantu.models.marian.search import can_follow, search
 from hf_bantu.tokenization import Vocabulary
-from hf_bantu.translation.engine import Translation
-from hf_bantu.translation.guided import GuidableEngine
-from hf_bantu.translation.transformers_engine import TaggedEngine
+from hf_bantu.translation.engines.engine import Translation
+from hf_bantu.translation.engines.guided import GuidableEngine
+from hf_bantu.translation.engines.transformers_engine import TaggedEngine
 
 
 class MarianEngine(TaggedEngine, GuidableEngine):

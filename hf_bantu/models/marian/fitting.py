@@ -11,7 +11,7 @@ from hf_bantu.models.marian.language_bias import language_bias
 from hf_bantu.models.marian.model import new_model
 from hf_bantu.models.marian.settings import Architecture
 from hf_bantu.models.token_tables import closest_relative, fit_to_vocabulary, hold_pad_at_zero
-from hf_bantu.training.exercises import denoisings, reversals, texts_by_language
+from hf_bantu.training.data.auxiliary_tasks import denoisings, reversals, texts_by_language
 
 
 def fit(job: Job) -> Fitted:

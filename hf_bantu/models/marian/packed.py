@@ -13,7 +13,7 @@ from transformers import MarianMTModel
 
 from hf_bantu.batch import Batch
 from hf_bantu.models.marian.layouts import Packed, SharedRows
-from hf_bantu.training.operations import compiled_if, dropout
+from hf_bantu.training.steps.operations import compiled_if, dropout
 
 TENSOR_CORE_ROWS = 8  # a GPU's fast products need sizes that are multiples of this
 

@@ -5,8 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from hf_bantu.errors import SettingsError
-from hf_bantu.extras import require
-from hf_bantu.files import read_json
 from hf_bantu.models.defaults import Scale
 from hf_bantu.models.family import Base, Fitted, ForeignFamily, Job
 from hf_bantu.models.pretrained.checkpoint import T5_TYPES, TOKENIZER_FILES, model_type, weight_files
@@ -17,7 +15,9 @@ from hf_bantu.models.pretrained.settings import (
     PretrainedSettings,
 )
 from hf_bantu.records import Json
-from hf_bantu.translation.engine import Engine
+from hf_bantu.system.extras import require
+from hf_bantu.system.files import read_json
+from hf_bantu.translation.engines.engine import Engine
 from hf_bantu.translation.translator import Translator
 
 

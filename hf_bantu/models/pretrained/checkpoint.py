@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from hf_bantu.errors import RunError
-from hf_bantu.extras import require
-from hf_bantu.files import read_json
+from hf_bantu.system.extras import require
+from hf_bantu.system.files import read_json
 
 T5_TYPES = ("t5", "mt5")
 MODEL_TYPES = ("marian", "m2m_100", *T5_TYPES)

@@ -10,8 +10,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from hf_bantu.files import read_json, write_json
 from hf_bantu.models.pretrained.checkpoint import with_own_unknown
+from hf_bantu.system.files import read_json, write_json
 
 MOST_SHOWN = 30
 

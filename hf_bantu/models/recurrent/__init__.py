@@ -7,7 +7,7 @@ from hf_bantu.errors import SettingsError
 from hf_bantu.models.family import Base, Fitted, Job, NeuralFamily
 from hf_bantu.models.recurrent.settings import SIZES, Architecture, RecurrentSettings
 from hf_bantu.records import read_manifest
-from hf_bantu.translation.engine import Engine
+from hf_bantu.translation.engines.engine import Engine
 
 
 class Recurrent(NeuralFamily):

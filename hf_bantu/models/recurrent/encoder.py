@@ -10,7 +10,7 @@ from transformers.utils import ModelOutput
 from hf_bantu.models.recurrent.cell import CELLS
 from hf_bantu.models.recurrent.config import RecurrentConfig
 from hf_bantu.models.recurrent.product import Product, full_precision
-from hf_bantu.training.operations import dropout
+from hf_bantu.training.steps.operations import dropout
 
 
 @dataclass

@@ -11,7 +11,7 @@ from hf_bantu.errors import RunError
 from hf_bantu.models.recurrent.config import RecurrentConfig
 from hf_bantu.models.recurrent.model import RecurrentModel
 from hf_bantu.tokenization import Vocabulary
-from hf_bantu.translation.transformers_engine import IGNORED, TaggedEngine
+from hf_bantu.translation.engines.transformers_engine import IGNORED, TaggedEngine
 
 
 class RecurrentEngine(TaggedEngine):

@@ -12,7 +12,7 @@ from transformers.modeling_outputs import Seq2SeqLMOutput
 from hf_bantu.models.recurrent.config import RecurrentConfig
 from hf_bantu.models.recurrent.decoders import DECODERS, Step
 from hf_bantu.models.recurrent.encoder import Encoder, Source
-from hf_bantu.translation.transformers_engine import IGNORED
+from hf_bantu.translation.engines.transformers_engine import IGNORED
 
 
 @dataclass

@@ -9,7 +9,7 @@ from hf_bantu.errors import SettingsError
 from hf_bantu.models.defaults import Scale
 from hf_bantu.models.family import Family, Fitted, Job
 from hf_bantu.models.statistical.settings import StatisticalSettings
-from hf_bantu.translation.engine import Engine
+from hf_bantu.translation.engines.engine import Engine
 
 MAX_PAIRS = 200_000  # building takes memory in proportion, and must fit a laptop
 

@@ -8,7 +8,7 @@ from hf_bantu.languages import Direction
 from hf_bantu.models.statistical.decoder import Hypothesis, path, search
 from hf_bantu.models.statistical.options import Options
 from hf_bantu.models.statistical.subwords import UNKNOWN, SourceSubwords, Subword, join
-from hf_bantu.translation.engine import Alignment, Engine, Translation
+from hf_bantu.translation.engines.engine import Alignment, Engine, Translation
 from hf_bantu.translation.sentences import has_words, plain_sentences
 
 LONGEST = 2000  # characters. Search takes linear time, but keeps all its hypotheses until the end.

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TypeVar
 
-from hf_bantu.corpus.joining import joined_pairs, sentences_in
+from hf_bantu.corpus.triangulation import joined_pairs, sentences_in
 from hf_bantu.errors import DataError, SettingsError
 from hf_bantu.languages import Direction
 from hf_bantu.models.family import Fitted, Job

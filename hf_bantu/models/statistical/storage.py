@@ -7,12 +7,12 @@ from safetensors.numpy import load_file, save_file
 from tokenizers import Tokenizer
 
 from hf_bantu.errors import RunError
-from hf_bantu.files import read_json, write_json, write_text
 from hf_bantu.models.statistical.engine import StatisticalEngine
 from hf_bantu.models.statistical.language_model import LanguageModel
 from hf_bantu.models.statistical.options import Options
 from hf_bantu.models.statistical.phrases import PhraseTable
 from hf_bantu.models.statistical.subwords import PAD, UNKNOWN, SourceSubwords
+from hf_bantu.system.files import read_json, write_json, write_text
 
 FORMAT_VERSION = 2
 FILES = ("statistical.json", "source_tokenizer.json", "phrases.safetensors", "language_model.safetensors")

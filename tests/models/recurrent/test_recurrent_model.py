@@ -10,8 +10,8 @@ from hf_bantu.models.recurrent.cell import CELLS
 from hf_bantu.models.recurrent.engine import new_engine
 from hf_bantu.models.recurrent.product import LARGE_MATRIX, Product
 from hf_bantu.tokenization import Vocabulary
-from hf_bantu.training.muon import Muon
-from hf_bantu.training.operations import smoothed_loss
+from hf_bantu.training.steps.muon import Muon
+from hf_bantu.training.steps.operations import smoothed_loss
 
 VOCABULARY = Vocabulary.train({"en": ["a"]}, targets=["zu"], size=258)
 EN_ZU = Direction("en", "zu")

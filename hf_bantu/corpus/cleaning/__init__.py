@@ -1,0 +1,1 @@
+"""Filters, splitting and leaks."""

@@ -1,0 +1,87 @@
+"""A file of a source: where it is, whose it is, and how large it may grow when unpacked."""
+
+import os
+import tomllib
+from dataclasses import dataclass, fields
+from pathlib import Path, PurePath
+
+from hf_bantu.corpus.bitext import Source
+from hf_bantu.corpus.formats.names import SPLIT_NAMES, language_named, source_name, split_of
+from hf_bantu.errors import DataError
+from hf_bantu.system.lines import read_text
+
+MAX_UNPACKED = 8 * 2**30
+MAX_EXPANSION = 100  # text packs to a third or a tenth
+ALWAYS_ALLOWED = 64 * 2**20
+
+
+@dataclass(frozen=True)
+class File:
+    path: Path  # where its bytes are
+    shown: PurePath  # where the user would look for it, as in corpus.zip/train.zu
+    inside: PurePath  # the end of `shown`, from the folder or file that the user named
+
+    def __str__(self) -> str:
+        return str(self.shown)
+
+    @property
+    def split(self) -> str | None:
+        return split_of(self.inside)
+
+    def origin(self, language: str | None = None) -> Source:
+        """The source that the file's name or else its folder names, with what sources.toml says of it."""
+        folders = Path(os.path.normpath(Path(self.shown).absolute())).parents
+        home = next(folder for folder in folders if not _says_nothing(folder.name, language))
+        name = source_name(self.shown.name, language) or home.name.split(".")[0] or "data"
+        # Beside the file or above it, as far as what the user named and the split folder above that.
+        reach = len(self.inside.parts) + 1
+        for folder in (*self.path.absolute().parents[:reach], *folders[:reach]):
+            if (listing := folder / "sources.toml").is_file() and (entry := _entry(listing, name)):
+                return entry
+        return Source(name)
+
+
+def _says_nothing(folder: str, language: str | None) -> bool:
+    is_language = language is not None and language_named(folder, None, listed_only=True) == language
+    return is_language or folder.casefold() in SPLIT_NAMES
+
+
+def _entry(listing: Path, name: str) -> Source | None:
+    try:
+        entry = tomllib.loads(read_text(listing)).get(name)
+    except tomllib.TOMLDecodeError as error:
+        raise DataError(f"{listing} is not valid TOML: {error}.") from error
+    if entry is None:
+        return None
+    keys = [field.name for field in fields(Source)[1:]]
+    if isinstance(entry, dict):
+        entry = {"licence" if key == "license" else key: value for key, value in entry.items()}
+        if all(key in keys and isinstance(value, str) for key, value in entry.items()):
+            return Source(name, **entry)
+    raise DataError(
+        f"{listing}: [{name}] may hold only these keys, each with quoted text: {', '.join(keys)}."
+    )
+
+
+def is_hidden(path: PurePath) -> bool:
+    return any(part.startswith((".", "~$", "__MACOSX")) for part in path.parts)
+
+
+def unpacking_limit(packed_bytes: int) -> int:
+    return min(MAX_UNPACKED, max(ALWAYS_ALLOWED, MAX_EXPANSION * packed_bytes))
+
+
+class Allowance:
+    """How much one archive may unpack to, with all the archives inside it."""
+
+    def __init__(self, file: File) -> None:
+        self.name = str(file)
+        self.left = unpacking_limit(file.path.stat().st_size)
+
+    def spend(self, size: int) -> None:
+        self.left -= size
+        if self.left < 0:
+            raise DataError(
+                f"{self.name} unpacks to more than the limit ({MAX_EXPANSION} times its size, and at most "
+                f"{MAX_UNPACKED // 2**30} GiB). If it is a real corpus, unpack it and give the files."
+            )

@@ -1,0 +1,1 @@
+"""Finding text: local files, archives, the Hub and OPUS."""

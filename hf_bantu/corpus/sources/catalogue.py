@@ -1,0 +1,144 @@
+"""What OPUS and the Hub hold for a pair of languages and its relatives."""
+
+import logging
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import combinations
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from hf_bantu.corpus.bitext import stored
+from hf_bantu.corpus.formats.names import codes_of, language_of_locale, pair_named
+from hf_bantu.corpus.sources import opus_api
+from hf_bantu.corpus.sources.hub import licence_of
+from hf_bantu.errors import DataError
+from hf_bantu.languages import Direction, are_close, is_bantu
+from hf_bantu.languages.table import LANGUAGES
+
+if TYPE_CHECKING:
+    from huggingface_hub import DatasetInfo
+
+logger = logging.getLogger(__name__)
+
+MOST_FROM_HUB = 100  # for each code of a language, the most downloaded first
+# The API has none. These are from each corpus's info.yaml in github.com/Helsinki-NLP/OPUS.
+OPUS_LICENCES = {
+    "bible-uedin": "CC0-1.0",
+    "NLLB": "ODC-By-1.0",
+    "Tatoeba": "CC-BY-2.0-FR",
+    "tico-19": "CC0-1.0",
+    "wikimedia": "CC-BY-SA-4.0",
+}
+_BENCHMARK = re.compile(r"flores|ntrex|tico|wmt24pp|bouquet|benchmark|(?<![a-z])(?:test|eval)", re.IGNORECASE)
+
+
+class Offer(NamedTuple):
+    pairs: list[Direction]
+    source: str  # what --data takes
+    size: int | str | None  # pairs, or the Hub's class of size, such as 10K<n<100K
+    licence: str | None
+    is_test_set: bool
+    is_gated: bool = False
+
+
+def find(pair: Direction) -> list[Offer]:
+    """The pair's own text first. A service that is down is named, and the other still answers."""
+    relatives = [code for code in LANGUAGES if code not in pair and any(are_close(code, own) for own in pair)]
+    wanted = [stored(each) for each in combinations([*pair, *relatives], 2) if set(each) & set(pair)]
+    # Every wanted pair has one of these. Asking for English would list most of both services.
+    asked = [*([code for code in pair if is_bantu(code)] or [stored(pair).target]), *relatives]
+    offers: list[Offer] = []
+    failures = []
+    for service in (_on_opus, _on_hub):
+        try:
+            offers += list(service(asked, wanted))
+        except DataError as error:
+            failures.append(error)
+    if len(failures) == 2:
+        raise DataError(" ".join(map(str, failures)))
+    for failure in failures:
+        logger.warning(f"{failure} This list is without it.")
+
+    def rank(offer: Offer) -> tuple[int, bool, int]:
+        return (
+            wanted.index(offer.pairs[0]),
+            offer.is_test_set,
+            -offer.size if isinstance(offer.size, int) else 0,
+        )
+
+    return sorted(offers, key=rank)
+
+
+def _on_opus(asked: list[str], wanted: list[Direction]) -> Iterator[Offer]:
+    found = defaultdict(list)
+    for entry in (each for language in asked for each in opus_api.entries_of(language, version="latest")):
+        if len(entry.languages) == 2 and (pair := stored(entry.languages)) in wanted:
+            found[entry.corpus, pair].append(entry)
+    for (corpus, pair), entries in found.items():
+        entry = opus_api.best(entries)
+        is_test_set = bool(_BENCHMARK.search(corpus))
+        yield Offer(
+            [pair], f"opus:{corpus}:{entry.codes}", entry.pairs, OPUS_LICENCES.get(corpus), is_test_set
+        )
+
+
+def _on_hub(asked: list[str], wanted: list[Direction]) -> Iterator[Offer]:
+    from huggingface_hub import HfApi, errors
+
+    try:
+        found = {
+            info.id: info
+            for language in asked
+            for code in codes_of(language)
+            for info in HfApi().list_datasets(
+                language=code,
+                task_categories="translation",
+                sort="downloads",
+                limit=MOST_FROM_HUB,
+                expand=["cardData", "gated", "tags"],
+            )
+        }
+    except (errors.HTTPError, OSError) as error:
+        raise DataError(f"Cannot reach the Hub ({error}). Check the network.") from error
+    for info in found.values():
+        yield from _offers_of(info, wanted)
+
+
+def _offers_of(info: "DatasetInfo", wanted: list[Direction]) -> Iterator[Offer]:
+    """One for each config that is named for a wanted pair, or else one for the whole dataset."""
+    configs = _configs(info)
+
+    def offer(pairs: list[Direction], source: str, splits: dict[str, int | None], size: str | None) -> Offer:
+        only_held_out = bool(splits) and not any("train" in name for name in splits)
+        is_test_set = only_held_out or bool(_BENCHMARK.search(info.id))
+        counted = sum(count or 0 for count in splits.values())
+        return Offer(pairs, source, counted or size, licence_of(info), is_test_set, bool(info.gated))
+
+    named = {name: stored(pair) for name in configs if (pair := pair_named(name, wanted[0]))}
+    for name, pair in named.items():
+        if pair in wanted:
+            yield offer([pair], f"hf:{info.id}:{name}", configs[name], None)
+    languages = set(map(language_of_locale, _tags(info, "language")))
+    if not named and (pairs := [pair for pair in wanted if languages.issuperset(pair)]):
+        splits = next(iter(configs.values())) if len(configs) == 1 else {}
+        yield offer(pairs, f"hf:{info.id}", splits, next(iter(_tags(info, "size_categories")), None))
+
+
+def _tags(info: "DatasetInfo", kind: str) -> list[str]:
+    return [tag.removeprefix(f"{kind}:") for tag in info.tags or () if tag.startswith(f"{kind}:")]
+
+
+def _configs(info: "DatasetInfo") -> dict[str, dict[str, int | None]]:
+    """Each config's splits, with their rows where the card counts them. Anyone may write a card."""
+
+    def records(value: Any) -> list[dict[str, Any]]:
+        return [each for each in (value if isinstance(value, list) else [value]) if isinstance(each, dict)]
+
+    card = info.card_data.to_dict() if info.card_data else {}
+    configs: dict[str, dict[str, int | None]] = defaultdict(dict)
+    for config in records(card.get("configs")) + records(card.get("dataset_info")):
+        splits = configs[str(config.get("config_name", "default"))]
+        for split in records(config.get("data_files")) + records(config.get("splits")):
+            count = split.get("num_examples")
+            splits[str(split.get("split") or split.get("name"))] = count if isinstance(count, int) else None
+    return configs

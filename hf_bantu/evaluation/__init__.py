@@ -1,0 +1,1 @@
+"""Scoring a model on a test set, and comparing systems."""

@@ -1,0 +1,1 @@
+"""Reading a study's folder, to compare its runs."""

@@ -1,0 +1,1 @@
+"""Blind ratings by speakers: the sheets that go out, and the marks that come back."""

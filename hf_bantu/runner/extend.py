@@ -1,0 +1,168 @@
+"""`extend` and `correct`: more stages after those of a finished run, in a new folder."""
+
+import logging
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Unpack
+
+from hf_bantu.corpus import Corpus, DataOptions, prepare
+from hf_bantu.corpus.bitext import Bitext, stored
+from hf_bantu.corpus.options import Given
+from hf_bantu.corpus.preparation import read_whole
+from hf_bantu.errors import DataError, RunError, SettingsError
+from hf_bantu.languages import Direction
+from hf_bantu.loading import read_finished
+from hf_bantu.models import free_setting_names
+from hf_bantu.models.finding import find_model
+from hf_bantu.plan.recipes import stored_recipe
+from hf_bantu.records import Json, Manifest, read_results
+from hf_bantu.runner.continued import ContinuedRun
+from hf_bantu.runner.kept import kept_corpus
+from hf_bantu.runner.request import DataKeywords, Request, refuse_other_keywords
+from hf_bantu.runner.train import finish
+
+logger = logging.getLogger(__name__)
+
+# Without a budget, corrections get a tenth of the steps that the model has had, within these limits.
+FEWEST_STEPS, MOST_STEPS = 100, 1000
+
+
+def extend(
+    run: str | Path,
+    *,
+    output: str | Path,
+    steps: int | None = None,
+    minutes: float | None = None,
+    device: str = "auto",
+    settings: Mapping[str, Any] | None = None,
+    **sources: Unpack[DataKeywords],
+) -> Json:
+    """Train a finished run further, into the new folder `output`, and return the new results.
+
+    `data` and the other sources are needed only by a run that has not kept its text.
+    """
+    started = time.perf_counter()
+    if steps is None and minutes is None:
+        raise SettingsError("Say how much further to train: give --steps or --minutes.")
+    folder, manifest = _open(run, output)
+    request = _request(manifest, steps, minutes, device, settings, sources)
+    planned = ContinuedRun(request, _earlier_corpus(folder, manifest, request.options), folder)
+    results = finish(planned, Path(output).expanduser(), started)
+    return results.as_json() if results else {}
+
+
+def correct(
+    run: str | Path,
+    corrections: "Given | Sequence[Given]",
+    *,
+    output: str | Path,
+    pair: str | None = None,
+    columns: str | None = None,
+    steps: int | None = None,
+    minutes: float | None = None,
+    device: str = "auto",
+    settings: Mapping[str, Any] | None = None,
+    **sources: Unpack[DataKeywords],
+) -> Json:
+    """Train a finished run further on corrections, mixed with its earlier text, and return the new results.
+
+    `pair` and `columns` say how to read the corrections. The test set stays the run's own.
+    """
+    started = time.perf_counter()
+    folder, manifest = _open(run, output)
+    if steps is None and minutes is None:
+        steps = min(MOST_STEPS, max(FEWEST_STEPS, read_results(folder).training.steps // 10))
+    request = _request(manifest, steps, minutes, device, settings, sources)
+    corpus = _earlier_corpus(folder, manifest, request.options)
+    hint = Direction.parse(pair or manifest.pair)
+    given: Any = corrections
+    added = read_whole(DataOptions(train=given, pair=hint, columns=columns), corpus.held_out_keys)
+    planned = ContinuedRun(request, corpus, folder, _usable(added, manifest))
+    results = finish(planned, Path(output).expanduser(), started)
+    return results.as_json() if results else {}
+
+
+def _open(run: str | Path, output: str | Path) -> tuple[Path, Manifest]:
+    folder = find_model(run)
+    manifest, _ = read_finished(folder)
+    if manifest.export:
+        raise RunError(f"{run} is an export, which cannot be trained. Give the run that it was made from.")
+    if Path(output).expanduser().resolve().is_relative_to(folder.resolve()):
+        raise SettingsError(f"{run} is left as it is, so --output must be a folder outside it.")
+    return folder, manifest
+
+
+def _request(
+    manifest: Manifest,
+    steps: int | None,
+    minutes: float | None,
+    device: str,
+    settings: Mapping[str, Any] | None,
+    sources: Mapping[str, Any],
+) -> Request:
+    refuse_other_keywords(sources, DataKeywords)
+    if fixed := sorted((settings or {}).keys() - free_setting_names()):
+        raise SettingsError(
+            f"A run goes on with its own settings, so {', '.join(fixed)} cannot be set. To change them, "
+            "give the run to `hf-bantu train --init`."
+        )
+    pair, before = Direction.parse(manifest.pair), manifest.data.options
+    options = DataOptions(
+        **sources,
+        pair=pair,
+        columns=before.columns,
+        split=None if before.max_held_out else before.split,
+        no_filter=before.no_filter,
+        limit=before.limit,
+    )
+    return Request(
+        recipe=stored_recipe(manifest),
+        options=options.continuing(before.as_json()),
+        pair=pair,
+        steps=steps,
+        minutes=minutes,
+        seed=manifest.request.seed,
+        overrides={"device": device, **(settings or {})},
+    )
+
+
+def _earlier_corpus(folder: Path, manifest: Manifest, options: DataOptions) -> Corpus:
+    is_given = bool(options.data or options.train)
+    if not is_given and (kept := kept_corpus(folder)):
+        return kept
+    names = ", ".join(source.name for source in manifest.data.sources)
+    if not is_given and not manifest.data.phrasebook:
+        raise DataError(
+            f"{folder} has not kept its text: it was fetched from the Hub, or trained by release 0.1. Give "
+            f"the --data, and any --dev and --test, that it was trained with ({names})."
+        )
+    corpus = prepare(options)
+    found = corpus.describe(map(Direction.parse, manifest.data.pairs))["pairs"]
+    for name, splits in manifest.data.pairs.items():
+        for split, digest in splits.items():
+            if found[name][split]["sha256"] != digest.sha256:
+                raise DataError(
+                    f"This is not the text of {folder}: its {name} {split} set had {digest.pairs:,} "
+                    f"pairs, and this one, with {found[name][split]['pairs']:,}, differs. Give the same "
+                    f"sources ({names}). To add pairs, use `hf-bantu correct`."
+                )
+    return corpus
+
+
+def _usable(added: list[Bitext], manifest: Manifest) -> list[Bitext]:
+    """The corrections of directions that one model translates."""
+    direct = {stored(Direction.parse(name)) for name, hops in manifest.routes.items() if len(hops) == 1}
+    if others := sorted(
+        {str(each.languages) for each in added if each.pairs and each.languages not in direct}
+    ):
+        logger.warning(
+            "No one model of the run translates %s, so those pairs are not used.", ", ".join(others)
+        )
+    if not (usable := [each for each in added if each.pairs and each.languages in direct]):
+        raise DataError(
+            f"There are no corrections for {', '.join(sorted(map(str, direct)))} to train on. In a review "
+            "sheet, only the rows with a correction count."
+        )
+    logger.info("Learning from %s corrections.", f"{sum(len(each.pairs) for each in usable):,}")
+    return usable

@@ -1,0 +1,1 @@
+"""The one reader of delimited text and workbooks, for corpora, documents and ratings alike."""

@@ -1,0 +1,128 @@
+"""Sample directions by temperature, and batch their pairs by tokens."""
+
+import logging
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import chain, islice
+from typing import Any
+
+import numpy as np
+import pyarrow.compute
+from datasets import Dataset, concatenate_datasets
+
+from hf_bantu.batch import Sentences
+from hf_bantu.errors import DataError
+from hf_bantu.languages import Direction
+from hf_bantu.training.data.auxiliary_tasks import Exercise
+from hf_bantu.training.learner import Learner
+
+logger = logging.getLogger(__name__)
+
+POOL_PAIRS = 8192  # how many are sorted by length at once
+
+
+class Mixture:
+    """The tokenised pairs of several directions, in one dataset with `input_ids` and `labels`."""
+
+    def __init__(
+        self,
+        pairs: Mapping[Direction, Dataset],
+        learner: Learner,
+        *,
+        temperature: float,
+        synthetic: Mapping[Direction, Dataset] | None = None,
+        synthetic_ratio: float = 1.0,
+        exercises: Sequence[Exercise] = (),
+    ) -> None:
+        """A direction's synthetic pairs are drawn `synthetic_ratio` times as often as its real ones."""
+        synthetic = synthetic or {}
+        given = [*pairs.items(), *synthetic.items()]
+        parts = [_tokenise(rows, direction, learner) for direction, rows in given]
+        self.pair_count = sum(map(len, parts))
+        self.too_long = sum(len(rows) for _, rows in given) - self.pair_count
+        parts += [_tokenise(each.rows, each.direction, learner) for each in exercises]
+        self.names = [*map(str, pairs), *(f"{direction} synthetic" for direction in synthetic)]
+        self.names += [each.name for each in exercises]
+        self.dataset = concatenate_datasets(parts)
+        self.lengths = _lengths(self.dataset, "input_ids") + _lengths(self.dataset, "labels")
+        self.sides = [_flat(self.dataset, column) for column in ("input_ids", "labels")]
+        self.sizes = np.array([len(part) for part in parts])
+        real = dict(zip(pairs, (self.sizes / self.sizes.max()) ** (1 / temperature), strict=False))
+        weights = np.array([*real.values(), *(synthetic_ratio * real[direction] for direction in synthetic)])
+        ratios = [each.ratio for each in exercises]
+        self.probabilities = np.append(weights / weights.sum(), ratios) / (1 + sum(ratios))
+        self.rows_a_pass = self.pair_count * (1 + sum(ratios))  # a pass is over the pairs alone
+
+    def pairs(self, rows: np.ndarray) -> tuple[Sentences, Sentences]:
+        sources, targets = (
+            [ids[starts[row] : starts[row + 1]] for row in rows] for ids, starts in self.sides
+        )
+        return sources, targets
+
+    def batches(
+        self,
+        *,
+        seed: int,
+        tokens: int,
+        sentences: int | None = None,
+        admitted: Callable[[int, float], float] = lambda steps, passes: 1.0,
+    ) -> Iterator[np.ndarray]:
+        """Row numbers without end, in batches of about `tokens` on both sides, or else of `sentences`.
+
+        `admitted` gives the share of the batches, shortest sentences first, that may be used by now.
+        The order depends on the arguments alone, so skipping N batches resumes at step N.
+        """
+        random = np.random.default_rng(seed)
+        steps = rows = 0
+        for pool in self._pools(random, sentences or 0):
+            filled = np.arange(1, len(pool) + 1) if sentences else np.cumsum(self.lengths[pool])
+            count = max(1, round(filled[-1] / (sentences or tokens)))
+            batches = np.split(pool, np.flatnonzero(np.diff((filled - 1) * count // filled[-1])) + 1)
+            for index in random.permutation(len(batches)):
+                if index / len(batches) < admitted(steps, rows / self.rows_a_pass):
+                    yield batches[index]
+                    steps, rows = steps + 1, rows + len(batches[index])
+
+    def _pools(self, random: np.random.Generator, at_least: int) -> Iterator[np.ndarray]:
+        """Samples of rows, each sorted by length. A direction gives all its pairs before it repeats one."""
+        ends = np.cumsum(self.sizes)
+        streams = [_reshuffled(end - size, end, random) for size, end in zip(self.sizes, ends, strict=True)]
+        while True:
+            counts = random.multinomial(max(min(POOL_PAIRS, len(self.dataset)), at_least), self.probabilities)
+            pool = random.permutation(list(chain.from_iterable(map(islice, streams, counts))))
+            yield pool[np.argsort(self.lengths[pool], kind="stable")]
+
+
+def _reshuffled(start: int, end: int, random: np.random.Generator) -> Iterator[int]:
+    while True:
+        yield from start + random.permutation(end - start)
+
+
+def _tokenise(rows: Dataset, direction: Direction, learner: Learner) -> Dataset:
+    positions = learner.positions
+
+    def encode(batch: dict[str, Any]) -> dict[str, Any]:
+        sources = learner.encode_sources(batch["source"], direction)
+        return {"input_ids": sources, "labels": learner.encode_targets(batch["target"], direction)}
+
+    encoded = concatenate_datasets([Dataset.from_dict(encode(batch)) for batch in rows.iter(10_000)])
+    fits = np.maximum(_lengths(encoded, "input_ids"), _lengths(encoded, "labels")) <= positions
+    if not fits.any():
+        raise DataError(f"Every {direction} pair is over {positions} tokens. Raise max_position_embeddings.")
+    if not fits.all():
+        logger.warning(
+            "%d %s pairs are over %d tokens and left out. Split them, or raise max_position_embeddings.",
+            (~fits).sum(),
+            direction,
+            positions,
+        )
+    return Dataset(encoded.data.table.filter(fits))
+
+
+def _flat(dataset: Dataset, column: str) -> tuple[np.ndarray, np.ndarray]:
+    """All the ids end to end, and where each row starts."""
+    ids = pyarrow.compute.list_flatten(dataset.data.column(column)).to_numpy()
+    return ids, np.append(0, _lengths(dataset, column).cumsum())
+
+
+def _lengths(dataset: Dataset, column: str) -> np.ndarray:
+    return pyarrow.compute.list_value_length(dataset.data.column(column)).to_numpy()

@@ -1,0 +1,1 @@
+"""What runs a model, and chains and combinations of models."""

@@ -1,0 +1,45 @@
+"""Two models together: one drafts, and a network translates with an eye on that draft."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from hf_bantu.languages import Direction
+from hf_bantu.translation.engines.engine import Alignment, Engine, Translation
+
+
+class GuidableEngine(Engine):
+    @abstractmethod
+    def translate_towards(
+        self,
+        texts: Sequence[str],
+        direction: Direction,
+        beams: int | None,
+        drafts: Sequence[str],
+        strength: float,
+    ) -> list[Translation]:
+        """Prefer the wording of each text's draft. The scores are the network's own, without that pull."""
+
+
+@dataclass(frozen=True)
+class GuidedEngine(Engine):
+    network: GuidableEngine
+    guide: Engine
+    strength: float
+
+    @property
+    def prefers_curly_quotes(self) -> bool:
+        return self.network.prefers_curly_quotes
+
+    def encode_sources(self, texts: Sequence[str], direction: Direction) -> list[list[int]]:
+        return self.network.encode_sources(texts, direction)
+
+    def fits(self, text: str, direction: Direction) -> bool:
+        return self.network.fits(text, direction) and self.guide.fits(text, direction)
+
+    def translate(self, texts: Sequence[str], direction: Direction, beams: int | None) -> list[Translation]:
+        drafts = [draft.text for draft in self.guide.translate(texts, direction, None)]
+        return self.network.translate_towards(texts, direction, beams, drafts, self.strength)
+
+    def align(self, source: str, translation: str, direction: Direction) -> Alignment | None:
+        return self.network.align(source, translation, direction)

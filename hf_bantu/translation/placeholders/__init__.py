@@ -1,0 +1,1 @@
+"""Finding, hiding and restoring what a model must not change: numbers and markup."""

@@ -1,0 +1,116 @@
+"""Lift the tags out of a sentence, and lay them on its translation."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from hf_bantu.translation.placeholders.masking import MASK, Masks, is_mask
+from hf_bantu.translation.placeholders.positions import SURE_LIKENESS, WORD, nearest_words
+
+
+class Tag(NamedTuple):
+    mask: str
+    at: int  # in the text without tags
+
+
+class Markup:
+    """The tags of a masked sentence, and its `text` without them."""
+
+    def __init__(self, sentence: str, masks: Masks) -> None:
+        self.masks = masks
+        characters: list[str] = []
+        tags = []
+        for character in sentence:
+            if masks.is_markup(character):
+                tags.append(Tag(character, len(characters)))
+            elif character != " " or characters[-1:] not in ([], [" "]):
+                characters.append(character)
+        self.text = "".join(characters).rstrip()
+        self.tags = [Tag(mask, min(at, len(self.text))) for mask, at in tags]
+        self.pairs = self._pairs()
+
+    def _pairs(self) -> list[tuple[Tag, Tag]]:
+        """Those that open and close in this sentence."""
+        opened, pairs = [], []
+        for tag in self.tags:
+            kind = self.masks[tag.mask].kind
+            if kind == "open":
+                opened.append(tag)
+            elif kind == "close" and opened:
+                pairs.append((opened.pop(), tag))
+        return pairs
+
+    def phrases(self) -> list[str]:
+        """The marked words. Their own translations show where they are in the sentence's."""
+        inside = [self.text[first.at : last.at].strip() for first, last in self.pairs]
+        return [phrase for phrase in inside if any(map(str.isalpha, phrase)) and phrase != self.text]
+
+    def lay_on(self, translation: str, phrases: Mapping[str, str]) -> tuple[str, bool]:
+        """The translation with every tag, and whether a tag's place had to be guessed."""
+        places = {tag.mask: self._anchored(tag, translation) for tag in self.tags}
+        guesses = {tag.mask: self._guessed(tag, translation) for tag in self.tags if places[tag.mask] is None}
+        unsure = set(guesses)
+        for first, last in self.pairs:
+            phrase = self.text[first.at : last.at].strip()
+            if phrase in phrases and (first.mask in guesses or last.mask in guesses):
+                shares = first.at / len(self.text), last.at / len(self.text)
+                start, end, likeness = nearest_words(translation, phrases[phrase], *shares)
+                spans = [translation.find(mask) for mask in MASK.findall(phrase) if mask in translation]
+                guesses[first.mask] = min([start, *spans])
+                guesses[last.mask] = max([end, *(at + 1 for at in spans)])
+                if likeness >= SURE_LIKENESS:
+                    unsure -= {first.mask, last.mask}
+        wanted = [Tag(mask, guesses.get(mask, at or 0)) for mask, at in places.items()]
+
+        tags = sorted(wanted, key=lambda tag: tag.at)
+        is_tangled = self._nesting(tags) != self._nesting(self.tags)
+        if is_tangled:  # the source's order is always well formed
+            tags = [Tag(source.mask, moved.at) for source, moved in zip(self.tags, tags, strict=True)]
+        for mask, at in reversed(tags):
+            translation = translation[:at] + mask + translation[at:]
+        return translation, bool(unsure) or is_tangled
+
+    def _anchored(self, tag: Tag, translation: str) -> int | None:
+        """The place of a tag that is at an end of the sentence, or that holds on to a span."""
+        if translation == self.text:
+            return tag.at
+        before, after = self.text[: tag.at], self.text[tag.at :]
+        if self.masks[tag.mask].kind == "open":
+            if self._holds_only_spans(tag) and after.lstrip()[0] in translation:
+                return translation.index(after.lstrip()[0])
+        elif is_mask(before[-1:]) and before[-1] in translation and after:
+            return translation.index(before[-1]) + 1
+        if not before:
+            return 0
+        if not after:
+            return len(translation)
+        if not WORD.search(after):  # before the full stop
+            return max((word.end() for word in WORD.finditer(translation)), default=len(translation))
+        return None
+
+    def _holds_only_spans(self, opening: Tag) -> bool:
+        inside = "".join(self.text[first.at : last.at] for first, last in self.pairs if first == opening)
+        return is_mask(inside.lstrip()[:1]) and not any(map(str.isalpha, inside)) and inside != self.text
+
+    def _guessed(self, tag: Tag, translation: str) -> int:
+        is_opening = self.masks[tag.mask].kind == "open"
+        edges = [word.start() if is_opening else word.end() for word in WORD.finditer(translation)]
+        wanted = tag.at / len(self.text) * len(translation)
+        return min(edges, key=lambda at: abs(at - wanted), default=0)
+
+    def _nesting(self, tags: list[Tag]) -> dict[str, tuple[str, ...]]:
+        """What each tag lies inside. One that closes an earlier sentence's tag divides this sentence."""
+        inside: list[str] = []
+        nesting = {}
+        for mask, _ in tags:
+            nesting[mask] = tuple(inside)
+            kind = self.masks[mask].kind
+            if kind == "close" and inside and self.masks[inside[-1]].kind == "open":
+                inside.pop()
+            elif kind != "mark":
+                inside.append(mask)
+        return nesting
+
+    def keep_given_tags(self) -> None:
+        """Forget the tags that were typed in the text, for a translation that has its own."""
+        self.tags = [tag for tag in self.tags if self.masks[tag.mask].given]
+        self.pairs = self._pairs()

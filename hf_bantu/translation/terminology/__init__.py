@@ -1,0 +1,1 @@
+"""Approved sentences and terms: the memory and the glossary."""

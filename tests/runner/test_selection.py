@@ -1,0 +1,82 @@
+"""`recommended` and `distil`: runs that use a second model."""
+
+import json
+import shutil
+
+import pytest
+from transformers import AutoModelForSeq2SeqLM
+
+import hf_bantu
+from hf_bantu import Best, HfBantuError, Train
+from hf_bantu.models.statistical.engine import StatisticalEngine
+from hf_bantu.records import read_manifest
+from hf_bantu.translation.engines.engine import Translation
+from tests import made_up
+
+
+def test_an_untrained_network_loses_to_the_statistical_system_and_still_loads_alone(trained):
+    run = trained("recommended", 4)
+    results = json.loads((run / "results.json").read_bytes())
+    network, phrases = (results["parts"][part] for part in (".", "statistical-en-zu"))
+    assert phrases["dev"]["en-zu"]["chrf"] > 70 > network["dev"]["en-zu"]["chrf"]
+    assert results["scores"]["en-zu"] == phrases["test"]["en-zu"]
+    assert network["test"]["en-zu"]["chrf"] < 50
+    assert results["training"]["steps"] == 4
+    assert "guided" not in results["parts"]
+    assert hf_bantu.load(run).translate("big red dog runs", to="zu") == "zwe za zi zu"
+    assert type(AutoModelForSeq2SeqLM.from_pretrained(run)).__name__ == "MarianMTModel"
+
+
+def test_the_network_wins_where_it_is_better(made_up_corpus, learnt_run, tmp_path, monkeypatch):
+    monkeypatch.setattr(
+        StatisticalEngine, "translate", lambda _, texts, *__: [Translation("za", 0)] * len(texts)
+    )
+    options = made_up.options(made_up_corpus, tmp_path, steps=2, tuning_rounds=0)
+    results = hf_bantu.train("recommended", init=learnt_run, **options)
+    assert read_manifest(tmp_path).routes["en-zu"][0].part == "."
+    assert (
+        results["scores"]["en-zu"]["chrf"]
+        > 90
+        > results["parts"]["statistical-en-zu"]["test"]["en-zu"]["chrf"]
+    )
+
+
+def test_the_models_that_best_chooses_among_must_be_rivals():
+    network = Train(("en", "zu"))
+    for other in (Train(("en", "zu")), Train(("en", "xh"), family="statistical")):
+        with pytest.raises(HfBantuError, match="names its `family`"):
+            Best([network, other])
+
+
+def test_a_student_learns_the_teacher_s_untagged_translations(made_up_corpus, learnt_run, tmp_path, jobs):
+    results = hf_bantu.train("distil", teacher=learnt_run, **made_up.options(made_up_corpus, tmp_path))
+    [taught] = jobs[0].synthetic.values()
+    of_another_pair = made_up.lines(made_up_corpus, "train", "en-xh", "en")
+    assert len(set(taught["source"]) & set(of_another_pair)) > 250
+    assert taught["target"][:9] == hf_bantu.load(learnt_run).translate(taught["source"][:9], to="zu")
+    assert results["stages"][0]["engine"] == "transformers"
+    assert read_manifest(tmp_path).request.teacher.terms == ["unknown"]
+
+
+def test_a_missing_needless_or_unfit_teacher_is_refused(made_up_corpus, learnt_run, tmp_path):
+    options = made_up.options(made_up_corpus, tmp_path / "run")
+    for recipe, given, message in (
+        ("distil", {}, "Name one with --teacher"),
+        ("baseline", {"teacher": learnt_run}, "no use for --teacher"),
+        ("distil", {"teacher": learnt_run, "pair": "zu-en"}, "does not translate zu-en"),
+    ):
+        with pytest.raises(HfBantuError, match=message):
+            hf_bantu.train(recipe, **given, **options)
+    assert not (tmp_path / "run").exists()
+
+
+def test_both_models_gain_the_pairs_that_share_a_related_sentence(made_up_corpus, tmp_path):
+    data = shutil.copytree(made_up_corpus, tmp_path / "data")
+    meanings = [(0, 1, 2, 3, 4), (4, 3, 2, 1, 0)]
+    for pair in ("en-xh", "xh-zu"):
+        for language in pair.split("-"):
+            with (data / "train" / f"words.{pair}.{language}").open("a") as file:
+                file.writelines(made_up.sentence(each, language) + "\n" for each in meanings)
+    options = made_up.options(data, tmp_path / "run", steps=2, tuning_rounds=0, num_beams=1)
+    stages = hf_bantu.train("recommended", **options)["stages"]
+    assert [stage["joined_pairs"] for stage in stages if stage["kind"] == "train"] == [2, 2, 2]

@@ -1,0 +1,122 @@
+import pytest
+
+from hf_bantu.errors import DataError, HfBantuError
+from hf_bantu.languages import Direction
+from hf_bantu.translation.drafts import Protected, Segment
+from hf_bantu.translation.terminology.glossary import pattern, with_prefix
+from hf_bantu.translation.translator import Hop, Translator
+from tests.pretending import Pretender, pretend
+
+
+@pytest.fixture
+def table(tmp_path):
+    def write(*rows, header="English\tisiZulu"):
+        path = tmp_path / f"{len(list(tmp_path.iterdir()))}.tsv"
+        path.write_text("\n".join([header, *map("\t".join, rows)]), encoding="utf-8")
+        return path
+
+    return write
+
+
+def test_what_the_memory_holds_comes_back_as_approved(table):
+    memory = table(
+        ("It's 2 days.", "Okudala."),
+        ("It's 2 days.", "Yizinsuku ezimbili."),
+        ("Sit. Wait.", "Hlala ulinde."),
+        ("1. Go.", "1. Hamba."),
+        ("Not corrected.", ""),
+    )
+    plain = pretend("[{}]".format)
+    translator = plain.using(memory=memory)
+    lines = ["Hello. It’s  2 days.", "Sit. Wait.", "- Go.", "IT'S 2 DAYS.", "It's 3 days.", "Not corrected."]
+    assert translator.translate(lines, to="zu") == [
+        "[Hello.] Yizinsuku ezimbili.",
+        "Hlala ulinde.",
+        "- Hamba.",
+        "YIZINSUKU EZIMBILI.",
+        "[It's 3 days.]",
+        "[Not corrected.]",
+    ]
+    [draft] = translator.draft(lines[:1], to="zu")
+    assert [each.approved for each in draft.sentences] == [False, True] and not draft.sentences[1].doubts
+    assert plain.translate("Go.", to="zu") == "[Go.]"
+    assert pretend({}, "zu-en").using(memory=memory).translate("Hamba.", to="en") == "Go."
+
+
+def test_an_approved_sentence_gets_a_format_s_parts(table):
+    translator = pretend({"now": "manje"}).using(memory=table(("Run ls now.", "Manje sebenzisa u-ls.")))
+    code, bold, end = Protected("ls"), Protected("<b>", "open"), Protected("</b>", "close")
+    [draft] = translator.draft([Segment.of("Run ", code, " ", bold, "now", end, ".")], to="zu")
+    assert draft.parts == (bold, "Manje", end, " sebenzisa u-", code, ".")
+
+
+def test_a_memory_in_other_or_unnamed_languages_is_refused(table):
+    with pytest.raises(DataError, match="en-sn"):
+        pretend(str).using(memory=table(("Go.", "Enda."), header="en\tsn"))
+    directions = map(Direction.parse, ["en-zu", "en-xh"])
+    translator = Translator({each: [Hop(Pretender("[{}]".format), each)] for each in directions})
+    unnamed = table(("Go.", "Hamba."), header="source\ttarget")
+    with pytest.raises(HfBantuError):
+        translator.using(memory=unnamed)
+    told = translator.using(memory=unnamed, pair="en-xh")
+    assert [told.translate("Go.", to=to) for to in ("zu", "xh")] == ["[Go.]", "Hamba."]
+
+
+@pytest.mark.parametrize(
+    ("word", "is_found"),
+    [("Isikole", True), ("ngesikole", True), ("esikoleni", True), ("yesikole", True), ("izikole", False)],
+)
+def test_a_term_is_found_with_its_prefixes(word, is_found):
+    assert bool(pattern("isikole", "zu").search(f"a {word}.")) == is_found
+
+
+@pytest.mark.parametrize(
+    ("prefix", "term", "joined"),
+    [
+        ("ngo-", "isikole", "ngesikole"),
+        ("ne", "umuthi", "nomuthi"),
+        ("u-", "isikole", "isikole"),
+        ("", "i-HIV", "i-HIV"),
+    ],
+)
+def test_a_prefix_is_joined_as_the_term_s_first_vowel_asks(prefix, term, joined):
+    assert with_prefix(prefix, term, "zu") == joined
+
+
+@pytest.mark.parametrize(
+    ("model", "expected", "is_flagged"),
+    [
+        ({"Go with medicine.": "Hamba nomuthi."}, "Hamba nomuthi.", False),
+        ({"Go with medicine.": "Hamba nekhambi.", "medicine": "ikhambi"}, "Hamba nomuthi.", False),
+        ({"Go with medicine.": "Hamba.", "Go with 37.": "Hamba no-37."}, "Hamba nomuthi.", False),
+        ({"Go with medicine.": "Hamba naye.", "Go with 37.": "Hamba."}, "Hamba umuthi naye.", True),
+    ],
+)
+def test_a_term_gets_its_approved_translation_or_a_flag(table, model, expected, is_flagged):
+    translator = pretend({"medicine": "okunye"} | model).using(glossary=table(("Medicine", "Umuthi")))
+    [draft] = translator.draft(["Go with medicine."], to="zu")
+    assert (draft.text, "term" in dict(draft.doubts)) == (expected, is_flagged)
+
+
+def test_the_longest_whole_term_counts_and_may_hold_a_span(table):
+    glossary = table(("COVID-19 vaccine", "umgomo we-COVID-19"), ("vaccine", "umjovo"), ("get", "thola"))
+    translator = pretend(lambda text: text.replace("Forget", "Khohlwa")).using(glossary=glossary)
+    assert translator.translate(["Forget COVID-19 vaccine", "VACCINE"], to="zu") == [
+        "Khohlwa umgomo we-COVID-19",
+        "UMJOVO",
+    ]
+
+
+def test_doubts_name_their_causes_and_order_the_sentences():
+    good = "Izingane zidlala ngaphandle kwesikole namhlanje ekuseni."
+    model = {
+        "The children are playing outside the school this morning.": good,
+        "The children are playing outside.": "Those children were playing outside.",
+        "The children are playing outside the school, and nobody is watching.": "Ngiyabonga kakhulu.",
+        "The children are perhaps playing outside the school today.": good,
+    }
+    engine = Pretender(model.get, score=lambda text: -4.0 if "perhaps" in text else -0.5)
+    sound, *doubtful = pretend(engine).draft([" ".join(model)], to="zu")[0].sentences
+    assert not sound.doubts
+    for sentence, kind in zip(doubtful, ["language", "length", "confidence"], strict=True):
+        assert kind in dict(sentence.doubts) and sentence.risk > sound.risk
