@@ -12,11 +12,11 @@ from hf_bantu.system.cores import limit_spinning
 if TYPE_CHECKING:
     from hf_bantu.cli import run_recipe
     from hf_bantu.documents import translate_file
-    from hf_bantu.evaluation.comparing import compare
     from hf_bantu.evaluation.evaluating import evaluate
     from hf_bantu.loading import load
     from hf_bantu.publishing.exporting import export
     from hf_bantu.publishing.hub import push
+    from hf_bantu.reporting.comparison import compare
     from hf_bantu.reporting.study import report
     from hf_bantu.runner.extend import correct, extend
     from hf_bantu.runner.train import train
@@ -51,7 +51,7 @@ __all__ = [
 
 # Imported on first use, since torch takes seconds.
 _LAZY = {
-    "compare": "hf_bantu.evaluation.comparing",
+    "compare": "hf_bantu.reporting.comparison",
     "correct": "hf_bantu.runner.extend",
     "evaluate": "hf_bantu.evaluation.evaluating",
     "export": "hf_bantu.publishing.exporting",

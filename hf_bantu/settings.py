@@ -2,7 +2,6 @@
 
 import difflib
 from collections.abc import Collection, Iterable, Mapping
-from enum import Enum, auto
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
@@ -18,11 +17,8 @@ VocabularySize = Annotated[int, Field(ge=258)]
 Kind = TypeVar("Kind", bound="CommonSettings")
 
 
-class Mark(Enum):
-    """For a setting's annotation. With either mark, adding a setting changes no stored hash."""
-
-    FREE = auto()  # It says how this machine runs the training, so a resumed run may change it.
-    ADDED = auto()  # Stored runs may lack it. They ran as its field's default says, so that must not change.
+# Marks a setting that says how this machine runs the training. A resumed run may change it.
+OF_MACHINE = "of the machine"
 
 
 class CommonSettings(BaseModel):
@@ -36,27 +32,25 @@ class CommonSettings(BaseModel):
     synthetic_ratio: Positive = 1.0
     scoring_engine: Literal["transformers", "ctranslate2"] = "transformers"
     use_cpu: bool = False
-    device: Annotated[DeviceName, Mark.FREE] = "auto"
-    threads: Annotated[Count | None, Mark.FREE] = None
-    disable_tqdm: Annotated[bool, Mark.FREE] = False
+    device: Annotated[DeviceName, OF_MACHINE] = "auto"
+    threads: Annotated[Count | None, OF_MACHINE] = None
+    disable_tqdm: Annotated[bool, OF_MACHINE] = False
 
     @classmethod
-    def marked(cls, mark: Mark) -> set[str]:
-        return {name for name, field in cls.model_fields.items() if mark in field.metadata}
+    def machine_names(cls) -> set[str]:
+        return {name for name, field in cls.model_fields.items() if OF_MACHINE in field.metadata}
 
     @property
     def wanted_device(self) -> str:
         return "cpu" if self.use_cpu else self.device
 
-    def deciding(self) -> dict[str, Any]:
-        """The settings that decide the result, as they are hashed."""
-        fields = type(self).model_fields
-        as_before = {name for name in self.marked(Mark.ADDED) if getattr(self, name) == fields[name].default}
-        return self.model_dump(exclude=self.marked(Mark.FREE) | as_before)
+    def without_machine(self) -> dict[str, Any]:
+        """The settings that decide the result."""
+        return self.model_dump(exclude=self.machine_names())
 
     def resumed(self, stored: Mapping[str, Any]) -> Self:
         """The settings that a run started with, whatever the defaults are today, on this one's device."""
-        here = self.model_dump(include={"use_cpu", *self.marked(Mark.FREE)})
+        here = self.model_dump(include={"use_cpu", *self.machine_names()})
         return make_settings(type(self), {**stored, **here})
 
     def part(self, kind: type[BaseModel]) -> dict[str, Any]:
@@ -66,7 +60,7 @@ class CommonSettings(BaseModel):
 class TrainerSettings(BaseModel):
     """The part that goes to `Seq2SeqTrainingArguments` as it is."""
 
-    learning_rate: Positive = 2e-3
+    learning_rate: Positive
     weight_decay: NonNegative = 0.1
     adam_beta1: Share = 0.9
     adam_beta2: Share = 0.98
@@ -90,14 +84,14 @@ class Settings(CommonSettings, TrainerSettings):
 
     temperature: Positive = 3.0
     short_first: bool = True
-    span_examples: Annotated[Share, Mark.ADDED] = 0.0
+    span_examples: Share = 0.0
     batch_tokens: Count = 4000
     per_device_train_batch_size: Count | None = None
     gradient_accumulation_steps: Count = 1
 
     optim: str = "muon"
-    cuda_graph: Annotated[bool, Mark.FREE] = False
-    torch_compile: Annotated[bool, Mark.FREE] = False
+    cuda_graph: Annotated[bool, OF_MACHINE] = False
+    torch_compile: Annotated[bool, OF_MACHINE] = False
     lr_scheduler_type: Literal[
         "linear", "cosine", "constant", "inverse_sqrt", "reduce_lr_on_plateau", "warmup_stable_decay"
     ] = "linear"
@@ -107,7 +101,7 @@ class Settings(CommonSettings, TrainerSettings):
 
     eval_steps: Count | None = None
     save_steps: Count | None = None
-    save_minutes: Annotated[Positive, Mark.FREE] = 1.0
+    save_minutes: Annotated[Positive, OF_MACHINE] = 1.0
     save_total_limit: Count = 1
     metric_for_best_model: Literal["accuracy", "loss", "bleu", "chrf"] = "accuracy"
     early_stopping_patience: Count | None = None

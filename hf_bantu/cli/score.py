@@ -122,7 +122,7 @@ def _evaluate(arguments: argparse.Namespace) -> None:
 
 
 def _compare(arguments: argparse.Namespace) -> None:
-    from hf_bantu.evaluation.comparing import compare
+    from hf_bantu.reporting.comparison import compare
 
     results = compare(arguments.systems, **_given(arguments))
     if arguments.json:

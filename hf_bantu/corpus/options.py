@@ -19,9 +19,6 @@ Given: TypeAlias = "str | Path | Dataset | DatasetDict"
 SPLITS = ("train", "dev", "test")
 FILTERS = ("normalise", "empty", "copy", "ratio", "language", "misaligned", "duplicate")
 DEFAULT_SPLIT = "70/15/15"
-FORMAT_1_LANGUAGE_FILTER = "language-cld2"  # `language`, with the identifier of that time
-# What a stored run was cleaned by, if it does not say. This never changes.
-_FORMAT_1_FILTERS = ("normalise", "empty", "copy", "ratio", FORMAT_1_LANGUAGE_FILTER, "duplicate")
 
 
 class HeldOut(NamedTuple):
@@ -69,8 +66,7 @@ class DataOptions:
         self.held_out()
 
     def filters(self) -> set[str]:
-        off = {*self.no_filter, *([FORMAT_1_LANGUAGE_FILTER] if "language" in self.no_filter else [])}
-        return set() if "all" in off else set(self.default_filters) - off
+        return set() if "all" in self.no_filter else set(self.default_filters) - set(self.no_filter)
 
     def stored(self) -> dict[str, Any]:
         """What a run or a study records of these options: no path and no sentence."""
@@ -86,9 +82,7 @@ class DataOptions:
     def continuing(self, stored: Mapping[str, Any]) -> "DataOptions":
         """With the defaults that a stored run or study began with, so that it gets the same text again."""
         return replace(
-            self,
-            max_held_out=stored.get("max_held_out"),
-            default_filters=stored.get("default_filters") or _FORMAT_1_FILTERS,
+            self, max_held_out=stored.get("max_held_out"), default_filters=stored["default_filters"]
         )
 
     def held_out(self) -> HeldOut:

@@ -5,7 +5,6 @@ from pkgutil import iter_modules
 
 from hf_bantu.errors import SettingsError
 from hf_bantu.models.family import Family, ForeignFamily
-from hf_bantu.settings import Mark
 
 
 def family_names() -> list[str]:
@@ -23,9 +22,9 @@ def foreign_family() -> tuple[str, ForeignFamily]:
     return next((name, family) for name, family in families if isinstance(family, ForeignFamily))
 
 
-def free_setting_names() -> set[str]:
+def machine_setting_names() -> set[str]:
     """Those that do not affect the result, in any family."""
-    return {setting for name in family_names() for setting in find_family(name).settings.marked(Mark.FREE)}
+    return {setting for name in family_names() for setting in find_family(name).settings.machine_names()}
 
 
 def setting_names() -> set[str]:

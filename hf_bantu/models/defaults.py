@@ -1,9 +1,13 @@
-"""The settings that follow from the amount of text, the budget and the device."""
+"""The settings that follow from the size, the base model, the amount of text, the budget and the device."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
+
+from hf_bantu.languages import Direction
+from hf_bantu.records.manifest import BaseRecord
 
 SIZES = ("thesis", "small", "tiny")
 WITHOUT_BUDGET = {
@@ -17,6 +21,17 @@ THESIS_CHARACTERS, THESIS_STEPS, THESIS_CORE_MINUTES = 2_000_000, 20_000, 600
 GPU_BATCH_TOKENS, GPU_BATCH_TOKENS_PER_GB = 16_000, 1000
 
 
+@dataclass(frozen=True)
+class Base:
+    """The model that `--init` or `--teacher` names."""
+
+    folder: Path
+    family: str
+    description: BaseRecord  # for the manifest, so it holds no path
+    directions: Sequence[Direction] = ()  # of a run of ours
+    settings: Mapping[str, Any] = field(default_factory=dict)  # likewise
+
+
 @dataclass(frozen=True, kw_only=True)
 class Scale:
     characters: int  # on both sides of all the training pairs
@@ -24,6 +39,24 @@ class Scale:
     minutes: float | None
     gpu_gb: float | None = None
     precision: str | None = None  # "bf16" or "fp16", if the device is faster in it
+
+
+@dataclass(frozen=True)
+class LearningRates:
+    """What a family knows of its learning rate."""
+
+    usual: Mapping[str, float]  # by size, or by the `model_type` of a pretrained model
+    most_without_muon: Mapping[str, float] = field(default_factory=dict)  # by size
+    share_of_base: float | None = None  # of the rate of the run that training starts from
+
+
+def learning_rate(rates: LearningRates, size: str, base: Base | None, optim: str | None) -> float:
+    """The peak rate, unless a recipe or `--set` gives one. Each stage's schedule takes shares of it."""
+    if base and rates.share_of_base:
+        rate = rates.share_of_base * base.settings["learning_rate"]
+    else:
+        rate = rates.usual[(base and base.description.model_type) or size]
+    return rate if optim in (None, "muon") else min(rate, rates.most_without_muon.get(size, rate))
 
 
 def neural_defaults(sized: Mapping[str, Any], scale: Scale) -> dict[str, Any]:
@@ -52,13 +85,6 @@ def choose_size(
     if (steps or 0) >= THESIS_STEPS or (minutes or 0) * cores >= THESIS_CORE_MINUTES:
         return "thesis", "the budget is long enough for it, even without a CUDA GPU"
     return "small", "without a CUDA GPU, it learns more in the same time"
-
-
-def for_optimiser(sized: Mapping[str, Any], optim: str | None) -> dict[str, Any]:
-    """A size with a `most_without_muon` learns nothing at Muon's rate under AdamW."""
-    if optim in (None, "muon") or "most_without_muon" not in sized:
-        return dict(sized)
-    return {**sized, "learning_rate": min(sized["learning_rate"], sized["most_without_muon"])}
 
 
 def _largest_batch(scale: Scale) -> float:

@@ -9,12 +9,12 @@ from inspect import getfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from hf_bantu.errors import RunError
+from hf_bantu.errors import RunError, SettingsError
 from hf_bantu.languages import Direction
-from hf_bantu.models.defaults import Scale, neural_defaults
+from hf_bantu.models.defaults import Base, LearningRates, Scale, learning_rate, neural_defaults
 from hf_bantu.records import Json
-from hf_bantu.records.manifest import BaseRecord
 from hf_bantu.settings import CommonSettings, Settings
+from hf_bantu.system.extras import require
 from hf_bantu.system.files import read_json
 from hf_bantu.tokenization import Vocabulary
 from hf_bantu.training.schedule import Budget
@@ -23,16 +23,6 @@ from hf_bantu.translation.translator import Translator
 
 if TYPE_CHECKING:
     from datasets import Dataset
-
-
-@dataclass(frozen=True)
-class Base:
-    """The model that `--init` or `--teacher` names."""
-
-    folder: Path
-    family: str
-    description: BaseRecord  # for the manifest, so it holds no path
-    directions: Sequence[Direction] = ()  # of a run of ours
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,18 +62,20 @@ class Family(ABC):
     tag_convention: str | None = "<2{target}> {text}"
     library: str = "transformers"  # the Hub's name for what opens the model
     exports = False  # to CTranslate2
-    needs_budget = True  # or else it is quick to make, so a Generate stage can name it
-    # Greedy output is faster than a beam's, and its variety does the next model no harm.
-    generating_beams = 1
+    builds_quickly = False  # so it takes no share of a budget, and a Generate stage can name it
+    can_be_extended = True  # or else more pairs mean building it anew
+    seconds_a_pair: float | None = None  # to build it, if its time goes by pairs and not by steps
     holds_text = False  # whether training sentences can be rebuilt from its files
 
-    def sized(self, size: str, base: Base | None) -> dict[str, Any]:
-        """The settings that follow from `--size`, or from the model that training starts from."""
+    def defaults(
+        self, size: str, base: Base | None, optim: str | None, scale: Scale | None
+    ) -> dict[str, Any]:
+        """The settings that differ from run to run. `scale` is None until the device is known."""
         return {}
 
-    def defaults(self, sized: Mapping[str, Any], scale: Scale) -> dict[str, Any]:
-        """`sized`, with the settings that follow from the amount of text, the budget and the device."""
-        return dict(sized)
+    def generating_beams(self, typed: int | None) -> int:
+        """For a Generate stage. `typed` is the `num_beams` of `--set`, if it has one."""
+        return 1  # faster than a beam, and its variety does the next model no harm
 
     def check(self, settings: Any, folder: Path) -> None:  # noqa: B027
         """Refuse settings that cannot run here, before a folder is bound to them."""
@@ -118,14 +110,34 @@ class NeuralFamily(Family):
     """A family that `neural.train` trains."""
 
     settings: type[Settings]
+    sizes: Mapping[str, Mapping[str, Any]] = {}
+    learning_rates: LearningRates
+    fixed: Sequence[str] = ()  # the settings that a model keeps when it is trained further
 
-    def defaults(self, sized: Mapping[str, Any], scale: Scale) -> dict[str, Any]:
-        return neural_defaults(sized, scale)
+    def defaults(
+        self, size: str, base: Base | None, optim: str | None, scale: Scale | None
+    ) -> dict[str, Any]:
+        sized = {
+            **self.sizes.get(size, {}),
+            "learning_rate": learning_rate(self.learning_rates, size, base, optim),
+        }
+        kept = {name: base.settings[name] for name in self.fixed} if base else {}
+        return {**(neural_defaults(sized, scale) if scale else sized), **kept}
+
+    def check_base(self, settings: Any, base: Base) -> None:
+        changed = [name for name in self.fixed if getattr(settings, name) != base.settings[name]]
+        if own := " ".join(f"{name}={base.settings[name]}" for name in changed):
+            raise SettingsError(
+                f"The model that --init names has {own}, which training cannot change. "
+                f"Give --set {own}, or leave out --init."
+            )
 
     def check(self, settings: Settings, folder: Path) -> None:
         from hf_bantu.training.fit import check_settings
 
         check_settings(settings, folder)
+        if getattr(settings, "lora_rank", None):
+            require("lora")
 
     def files(self, folder: Path) -> list[str]:
         model = ["config.json", "generation_config.json", "model.safetensors"]

@@ -56,6 +56,11 @@ class Plan:
         return list(dict.fromkeys(each.direction.source for each in self.generations))
 
     @property
+    def monolingual_languages(self) -> list[str]:
+        """Those whose monolingual text a stage reads."""
+        return list(dict.fromkeys([*self.translated_languages, *self.embedded_languages]))
+
+    @property
     def generations(self) -> list[Generate]:
         return [stage for stage in self.stages if isinstance(stage, Generate)]
 
@@ -85,11 +90,11 @@ class Plan:
     def name_of(self, stage: Stage) -> str:
         return f"stage-{self.stages.index(stage) + 1}"
 
-    def one_descent(self, stage: Train) -> list[Train]:
+    def rate_decay_stages(self, stage: Train) -> list[Train]:
         """The stage, after those of its parents through which the learning rate falls without a break."""
         parent = stage.start_from
         goes_on = parent and parent.rate[1] > 0 and parent.rate[1] == stage.rate[0]
-        return [*self.one_descent(parent), stage] if parent and goes_on else [stage]
+        return [*self.rate_decay_stages(parent), stage] if parent and goes_on else [stage]
 
     def parts(self) -> dict[str, Train]:
         """The stages whose models the run keeps, by folder."""

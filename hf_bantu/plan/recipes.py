@@ -45,7 +45,11 @@ class Recipe:
                     f"with one sentence a line, named as in text.{language}."
                 )
         for each in plan.generations:
-            if isinstance(each.using, str) and each.using != TEACHER and find_family(each.using).needs_budget:
+            if (
+                isinstance(each.using, str)
+                and each.using != TEACHER
+                and not find_family(each.using).builds_quickly
+            ):
                 raise SettingsError(
                     f"A {each.using} model needs a budget. Give Generate's `using` a Train stage."
                 )

@@ -56,7 +56,7 @@ class StoredOptions(Record):
     split: str | list[int | float] = "70/15/15"
     max_held_out: int | None = None
     no_filter: list[str] = []
-    default_filters: list[str] | None = None
+    default_filters: list[str]
     limit: dict[str, int] = {}
 
 
@@ -73,7 +73,7 @@ class DataRecord(Record):
     removed: dict[str, int] = {}
     held_out: dict[DirectionName, HeldOutRecord] = {}
     phrasebook: bool = False
-    options: StoredOptions = StoredOptions()
+    options: StoredOptions
 
 
 class BaseRecord(Record):

@@ -1,6 +1,8 @@
 """The one place where stored files are read, and brought up to today's format."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from operator import itemgetter
 from pathlib import Path
 from typing import TypeVar
 
@@ -10,6 +12,7 @@ from hf_bantu.errors import NewerFormatError, RunError
 from hf_bantu.records.manifest import Manifest
 from hf_bantu.records.record import FORMAT_VERSION, Json, Record
 from hf_bantu.records.results import Results
+from hf_bantu.records.study import StudyRecord
 from hf_bantu.system.files import read_json, write_json
 
 MANIFEST = "manifest.json"
@@ -40,12 +43,8 @@ def write_record(path: Path, record: Record) -> None:
 
 
 def read_record(path: Path, kind: type[Kind]) -> Kind:
-    content = read_versioned(path)
-    for version in range(content["format_version"], FORMAT_VERSION):
-        if migrate := _MIGRATIONS.get((kind, version)):
-            content = migrate(content)
     try:
-        return kind.model_validate({**content, "format_version": FORMAT_VERSION})
+        return kind.model_validate(_migrated(read_versioned(path), kind, path.parent))
     except ValidationError as error:
         first = error.errors()[0]
         field = ".".join(map(str, first["loc"]))
@@ -70,13 +69,82 @@ def read_versioned(path: Path) -> Json:
     return content
 
 
-def _with_a_family_for_each_part(manifest: Json) -> Json:
-    parts = manifest.get("parts")
-    names = map(str, parts) if isinstance(parts, list) else []
-    return {**manifest, "families": dict.fromkeys(names, manifest.get("family"))}
+def read_test_set_of_format_1(path: Path) -> tuple[list[str], list[str]] | None:
+    """The sources and the references, which a study then kept in one file."""
+    return itemgetter("source", "target")(read_json(path)) if path.is_file() else None
 
 
-# Each takes a file of that version to the next. A field that is merely new needs none.
-_MIGRATIONS: dict[tuple[type[Record], int], Callable[[Json], Json]] = {
-    (Manifest, 1): _with_a_family_for_each_part,
+def _migrated(content: Json, kind: type[Record], folder: Path) -> Json:
+    for version in range(content["format_version"], FORMAT_VERSION):
+        if migrate := _MIGRATIONS.get((kind, version)):
+            # What is damaged stays as it is, and validation names it.
+            with suppress(AttributeError, KeyError, TypeError):
+                migrate(content, folder)
+    return {**content, "format_version": FORMAT_VERSION}
+
+
+def _manifest_1(manifest: Json, folder: Path) -> None:
+    manifest["families"] = dict.fromkeys(manifest["parts"], manifest["family"])
+
+
+def _results_1(results: Json, folder: Path) -> None:
+    """A stage was still improving if its best step came late in a budget."""
+    request = read_json(folder / MANIFEST)["request"] if (folder / MANIFEST).is_file() else {}
+    for stage in results["stages"] if request.get("steps") or request.get("minutes") else []:
+        if stage.get("curve") and stage.get("best_step"):
+            stage["still_improving"] = stage["best_step"] > 0.8 * stage["steps"]
+
+
+def _study_1(study: Json, folder: Path) -> None:
+    """A row's manifest was in its runs alone."""
+    for row in study["rows"]:
+        for seed in [] if row.get("model") else sorted(row["seeds"], reverse=True):
+            with suppress(RunError):  # it has not begun, or is damaged, which the report says
+                manifest = read_manifest(folder / "runs" / row["name"] / f"seed-{seed}")
+                row["manifest"] = {**manifest.as_json(), "files": {}}
+
+
+def _manifest_2(manifest: Json, folder: Path) -> None:
+    """Settings that were added later get the value that the run had in effect."""
+    for family, settings in {
+        **manifest.get("other_settings", {}),
+        manifest["family"]: manifest["settings"],
+    }.items():
+        if family == "statistical":
+            added: Json = {"learn_numbers": False, "max_pairs": None}
+        else:
+            added = {"span_examples": 0.0}
+            added |= {"reverse_ratio": 0.0, "denoising_ratio": 0.0} if family == "marian" else {}
+        settings |= added | settings
+    _name_the_filters(manifest["data"])
+
+
+def _study_2(study: Json, folder: Path) -> None:
+    for row in study["rows"]:
+        if row.get("manifest"):
+            row["manifest"] = _migrated(row["manifest"], Manifest, folder)
+    _name_the_filters(study["data"])
+
+
+def _name_the_filters(data: Json) -> None:
+    """Format 1 had these, with a language identifier that is gone. Today's takes its place."""
+    options = data.setdefault("options", {})
+    filters = options.get("default_filters") or [
+        "normalise",
+        "empty",
+        "copy",
+        "ratio",
+        "language",
+        "duplicate",
+    ]
+    options["default_filters"] = [name.removesuffix("-cld2") for name in filters]
+
+
+# Each changes a file's content from that version to the next. A field that is merely new needs none.
+_MIGRATIONS: dict[tuple[type[Record], int], Callable[[Json, Path], None]] = {
+    (Manifest, 1): _manifest_1,
+    (Results, 1): _results_1,
+    (StudyRecord, 1): _study_1,
+    (Manifest, 2): _manifest_2,
+    (StudyRecord, 2): _study_2,
 }

@@ -1,13 +1,11 @@
-"""What a study stores, in study.json and results.json. docs/study.md and docs/report.md list the fields."""
+"""study.json: what a study was asked for. docs/study.md lists the fields."""
 
 from typing import Literal
 
 from pydantic import Field
 
-from hf_bantu.evaluation.comparison.records import ComparisonResults, Standing
-from hf_bantu.records import Json, Manifest, Record
-from hf_bantu.records.manifest import DataRecord, DirectionName
-from hf_bantu.records.results import Cost, Scores
+from hf_bantu.records.manifest import DataRecord, DirectionName, Manifest
+from hf_bantu.records.record import Json, Record
 
 
 class Row(Record):
@@ -48,29 +46,8 @@ class StudyRecord(Record):
     data: DataRecord
 
 
-class SizedStanding(Standing):
-    pairs: int
-
-
-class FinishedRun(Record):
-    row: str
-    recipe: str
-    pair: str
-    train_size: int | None
-    seed: int
-    scores: dict[str, Scores]
-    training: Cost
-
-
 class UnfinishedRun(Record):
     row: str
     seed: int
     state: Literal["pending", "failed", "unreadable", "unlike"]
     reason: str | None = None
-
-
-class StudyResults(ComparisonResults):
-    by_size: list[SizedStanding]
-    runs: list[FinishedRun]
-    unfinished: list[UnfinishedRun]
-    study: StudyRecord

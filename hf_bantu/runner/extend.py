@@ -13,14 +13,15 @@ from hf_bantu.corpus.preparation import read_whole
 from hf_bantu.errors import DataError, RunError, SettingsError
 from hf_bantu.languages import Direction
 from hf_bantu.loading import read_finished
-from hf_bantu.models import free_setting_names
+from hf_bantu.models import machine_setting_names
 from hf_bantu.models.finding import find_model
 from hf_bantu.plan.recipes import stored_recipe
 from hf_bantu.records import Json, Manifest, read_results
-from hf_bantu.runner.continued import ContinuedRun
+from hf_bantu.records.differences import other_release
+from hf_bantu.runner.execute import finish
 from hf_bantu.runner.kept import kept_corpus
-from hf_bantu.runner.request import DataKeywords, Request, refuse_other_keywords
-from hf_bantu.runner.train import finish
+from hf_bantu.runner.spec.continued import continued_run
+from hf_bantu.runner.spec.request import DataKeywords, Request, refuse_other_keywords
 
 logger = logging.getLogger(__name__)
 
@@ -47,8 +48,8 @@ def extend(
         raise SettingsError("Say how much further to train: give --steps or --minutes.")
     folder, manifest = _open(run, output)
     request = _request(manifest, steps, minutes, device, settings, sources)
-    planned = ContinuedRun(request, _earlier_corpus(folder, manifest, request.options), folder)
-    results = finish(planned, Path(output).expanduser(), started)
+    spec = continued_run(request, _earlier_corpus(folder, manifest, request.options), folder)
+    results = finish(spec, Path(output).expanduser(), started)
     return results.as_json() if results else {}
 
 
@@ -78,8 +79,8 @@ def correct(
     hint = Direction.parse(pair or manifest.pair)
     given: Any = corrections
     added = read_whole(DataOptions(train=given, pair=hint, columns=columns), corpus.held_out_keys)
-    planned = ContinuedRun(request, corpus, folder, _usable(added, manifest))
-    results = finish(planned, Path(output).expanduser(), started)
+    spec = continued_run(request, corpus, folder, _usable(added, manifest))
+    results = finish(spec, Path(output).expanduser(), started)
     return results.as_json() if results else {}
 
 
@@ -102,7 +103,7 @@ def _request(
     sources: Mapping[str, Any],
 ) -> Request:
     refuse_other_keywords(sources, DataKeywords)
-    if fixed := sorted((settings or {}).keys() - free_setting_names()):
+    if fixed := sorted((settings or {}).keys() - machine_setting_names()):
         raise SettingsError(
             f"A run goes on with its own settings, so {', '.join(fixed)} cannot be set. To change them, "
             "give the run to `hf-bantu train --init`."
@@ -145,7 +146,7 @@ def _earlier_corpus(folder: Path, manifest: Manifest, options: DataOptions) -> C
                 raise DataError(
                     f"This is not the text of {folder}: its {name} {split} set had {digest.pairs:,} "
                     f"pairs, and this one, with {found[name][split]['pairs']:,}, differs. Give the same "
-                    f"sources ({names}). To add pairs, use `hf-bantu correct`."
+                    f"sources ({names}). To add pairs, use `hf-bantu correct`.{other_release(manifest)}"
                 )
     return corpus
 

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock, Timeout
 
 from hf_bantu.errors import FolderInUseError, RunError
 from hf_bantu.records import MANIFEST, Json, Manifest, is_finished, read_manifest
+from hf_bantu.records.differences import differences, other_release
 from hf_bantu.records.manifest import RequestRecord
 from hf_bantu.system.files import is_temporary, remove, remove_temporaries, writing
 
@@ -25,6 +25,7 @@ def stored_manifest(output: Path, request: RequestRecord) -> Manifest | None:
             raise RunError(
                 f"{output} holds a run with other settings or data: {'; '.join(changes[:5])}. "
                 "Give the original command to resume it, or choose another --output."
+                + other_release(manifest)
             )
         return manifest
     ours = {CHECKPOINTS, MANIFEST}
@@ -84,15 +85,3 @@ def _compared(request: RequestRecord) -> Json:
     """A model is known by its hash or revision; what its licence allows may be read better by now."""
     terms = {"licence", "terms", "phrasebook"}
     return request.model_dump(exclude={"init": terms, "teacher": terms})
-
-
-def differences(stored: Any, given: Any, name: str = "") -> Iterator[str]:
-    if isinstance(stored, dict) and isinstance(given, dict):
-        for key in {**stored, **given}:
-            yield from differences(stored.get(key), given.get(key), f"{name} {key}".strip())
-    elif stored != given:
-        if name.endswith("sha256") or isinstance(stored, dict | list) or isinstance(given, dict | list):
-            yield f"{name.removesuffix(' sha256')} changed"
-        else:
-            was, now = ("not set" if value is None else value for value in (stored, given))
-            yield f"{name} was {was} and is now {now}"

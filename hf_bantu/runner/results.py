@@ -15,20 +15,20 @@ from hf_bantu.publishing.card import write_card
 from hf_bantu.records import FORMAT_VERSION, MANIFEST, RESULTS, Manifest, Results, write_record
 from hf_bantu.records.integrity import digests
 from hf_bantu.records.results import Cost, Likelihood, Machine, Scores, StageResult
-from hf_bantu.runner.budget import MEASURED_PAIRS
 from hf_bantu.runner.kept import keep_corpus
+from hf_bantu.runner.seen_text import own_fingerprints
 from hf_bantu.runner.selection import Contest
-from hf_bantu.runner.spec import PlannedRun
-from hf_bantu.runner.training_text import own_fingerprints
+from hf_bantu.runner.spec.run_spec import RunSpec
+from hf_bantu.runner.stages.budget import MEASURED_PAIRS
 from hf_bantu.training.machine import describe_machine
 from hf_bantu.translation.translator import Translator
 
 
 def finish_folder(
-    folder: Path, planned: PlannedRun, manifest: Manifest, stages: list[StageResult], processes: PartialState
+    folder: Path, spec: RunSpec, manifest: Manifest, stages: list[StageResult], processes: PartialState
 ) -> Results:
-    corpus, device = planned.corpus, processes.device.type
-    trained_on = own_fingerprints(planned.plan, corpus) | planned.inherited
+    corpus, device = spec.corpus, processes.device.type
+    trained_on = own_fingerprints(spec.plan, corpus) | spec.inherited
     trained_on.write(folder)
     keep_corpus(folder, corpus, manifest)
     trainings = [stage for stage in stages if stage.kind == "train"]
@@ -45,8 +45,8 @@ def finish_folder(
     )
     # From disk, so that the scores are those of what is saved.
     engines = {part: open_part(folder, part, manifest, None, device) for part in manifest.parts}
-    contest = Contest(planned, manifest, engines, trained_on)
-    if isinstance(planned.plan.stages[-1], Best):
+    contest = Contest(spec, manifest, engines, trained_on)
+    if isinstance(spec.plan.stages[-1], Best):
         results.parts = contest.choose_routes()
     translator = translator_over(engines, manifest.routes)
     results.scores = _test_scores(folder, manifest, translator, corpus, device)

@@ -16,7 +16,7 @@ from hf_bantu.publishing.parts import title_of
 from hf_bantu.records import Manifest, Results
 from hf_bantu.records.manifest import ROOT, Guide, StoredHop
 from hf_bantu.records.results import PartScores, Scores
-from hf_bantu.runner.spec import PlannedRun
+from hf_bantu.runner.spec.run_spec import RunSpec
 from hf_bantu.translation.engines.engine import Engine
 from hf_bantu.translation.engines.guided import GuidableEngine
 
@@ -37,17 +37,17 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True)
 class Contest:
-    planned: PlannedRun
+    spec: RunSpec
     manifest: Manifest
     engines: Mapping[str, Engine]  # by part
     trained_on: Fingerprints
 
     def choose_routes(self) -> dict[str, PartScores]:
         """Point the manifest's routes at the winners, and give each system's dev scores."""
-        parts = self.planned.plan.parts()
+        parts = self.spec.plan.parts()
         found = {part: PartScores(dev={}, test={}) for part in parts}
-        for direction in self.planned.routes:
-            name, dev = str(direction), TestSet.of_corpus(self.planned.corpus, direction, "dev")
+        for direction in self.spec.routes:
+            name, dev = str(direction), TestSet.of_corpus(self.spec.corpus, direction, "dev")
             rivals = [part for part, stage in parts.items() if direction in stage.directions]
             if len(rivals) < 2:
                 continue
@@ -72,7 +72,7 @@ class Contest:
                 if self.manifest.routes[name][0].system == system:
                     own.test[name] = routed
                 elif system == ROOT or (system in self.engines and name in own.dev):
-                    test = TestSet.of_corpus(self.planned.corpus, Direction.parse(name))
+                    test = TestSet.of_corpus(self.spec.corpus, Direction.parse(name))
                     own.test[name] = self._score(StoredHop(part=system, direction=name), test)
 
     def _entries(self, rivals: list[str], dev: TestSet) -> list[Entry]:

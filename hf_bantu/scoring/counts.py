@@ -2,12 +2,13 @@
 
 import unicodedata
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from sacrebleu import BLEU, CHRF
 
-from hf_bantu.scoring.scores import ReferenceSets
+# Whole sets of references, as sacrebleu takes them. None is a sentence that a further set lacks.
+ReferenceSets: TypeAlias = Sequence[Sequence[str | None]]
 
 # Where each metric's counts lie among those of a sentence.
 COLUMNS = {"bleu": slice(0, 10), "chrf": slice(10, 28), "chrf++": slice(28, 52), "bleu_lower": slice(52, 62)}

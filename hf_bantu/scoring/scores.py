@@ -1,19 +1,21 @@
 """Score translations against raw references."""
 
+from __future__ import annotations
+
 import logging
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 from hf_bantu.errors import DataError
+
+if TYPE_CHECKING:
+    from hf_bantu.scoring.counts import ReferenceSets
 
 logger = logging.getLogger(__name__)
 
 METRIC_PATH = str(Path(__file__).parent / "translation_scores")
 FEWEST_TOKENISED = 100  # lines; sacrebleu warns from as many
-
-# Whole sets of references, as sacrebleu takes them. None is a sentence that a further set lacks.
-ReferenceSets: TypeAlias = Sequence[Sequence[str | None]]
 
 
 def score(translations: Sequence[str], references: Sequence[str] | ReferenceSets) -> dict[str, Any]:

@@ -5,13 +5,13 @@ from hf_bantu.errors import RunError
 from hf_bantu.evaluation.study.folder import STUDY, StudyFolder
 from hf_bantu.evaluation.testset import TestSet
 from hf_bantu.languages import Direction
-from hf_bantu.models import free_setting_names
+from hf_bantu.models import machine_setting_names
 from hf_bantu.records import FORMAT_VERSION, Json, write_record
+from hf_bantu.records.differences import differences, other_release
 from hf_bantu.records.manifest import DataRecord, StoredOptions
 from hf_bantu.records.study import StudyRecord
-from hf_bantu.runner.folder import differences
-from hf_bantu.runner.request import Request
-from hf_bantu.runner.spec import PlannedRun
+from hf_bantu.runner.spec.request import Request
+from hf_bantu.runner.spec.run_spec import RunSpec
 from hf_bantu.study.rows import UNTOUCHED, Rows
 
 # Rows can be compared only while these stay the same.
@@ -29,10 +29,10 @@ def describe(rows: Rows, equal_data: int | None) -> StudyRecord:
     request, corpus = rows.request, rows.corpus
     roles = {**request.pair._asdict(), "related": request.related, "distant": request.distant}
     pairs = sorted({bitext.languages for bitext in corpus.bitexts})
-    given = {name: value for name, value in request.overrides.items() if name not in free_setting_names()}
+    given = {name: value for name, value in request.overrides.items() if name not in machine_setting_names()}
     for _, system in rows.entries:
-        if isinstance(system, PlannedRun):
-            given |= system.identity().set  # as numbers, where they were typed as text
+        if isinstance(system, RunSpec):
+            given |= system.identity.set  # as numbers, where they were typed as text
     return StudyRecord(
         format_version=FORMAT_VERSION,
         pair=str(request.pair),
@@ -77,6 +77,7 @@ def check_folder(folder: StudyFolder, study: StudyRecord) -> None:
         raise RunError(
             f"{path} holds a study with other settings or data: {'; '.join(changes[:5])}. "
             "Give its options again to go on with it, or choose another --output."
+            + other_release(next((row.manifest for row in stored.rows if row.manifest), None))
         )
 
 
@@ -89,7 +90,7 @@ def record(folder: StudyFolder, study: StudyRecord, rows: Rows) -> None:
     write_record(folder.path / STUDY, _merged(folder.read(), study) if folder.exists else study)
     directions = {Direction.parse(study.pair)}
     for _, system in rows.entries:
-        directions.update(system.routes if isinstance(system, PlannedRun) else ())
+        directions.update(system.routes if isinstance(system, RunSpec) else ())
     for direction in directions & rows.corpus.sizes("test").keys():
         if not TestSet.saved_in(folder.path, direction):
             TestSet.of_corpus(rows.corpus, direction).save(folder.path)

@@ -6,7 +6,7 @@ import torch
 
 from hf_bantu.evaluation.outside import OutsideSystem
 from hf_bantu.models import find_family
-from hf_bantu.runner.spec import PlannedRun
+from hf_bantu.runner.spec.run_spec import RunSpec
 from hf_bantu.training.forecast import likely_tokens
 from hf_bantu.training.machine import precision
 
@@ -18,7 +18,6 @@ MOST_OPERATIONS_A_CORE = 150e9
 SCORING_SECONDS_A_SENTENCE = {"thesis": 0.2, "small": 0.04, "tiny": 0.01}
 SECONDS_TO_SET_UP = 5  # without it, a run of a few steps would set the pace of all that follow
 TOKENS_A_PAIR = 60
-SECONDS_A_PAIR_WITHOUT_STEPS = 0.012  # of the statistical system
 SECONDS_A_FILE, SECONDS_A_MODEL = 2, 60  # to score an outside system
 
 
@@ -33,19 +32,19 @@ def operations_a_second(device: torch.device) -> float:
     return min(speed, MOST_OPERATIONS_A_CORE * torch.get_num_threads()) if device.type == "cpu" else speed
 
 
-def estimate_seconds(planned: PlannedRun | OutsideSystem, device: torch.device, speed: float) -> float:
+def estimate_seconds(spec: RunSpec | OutsideSystem, device: torch.device, speed: float) -> float:
     """Right to within a factor of about two for a model of ours; a pretrained one takes longer."""
-    if isinstance(planned, OutsideSystem):
-        return SECONDS_A_MODEL if planned.model else SECONDS_A_FILE
-    request, corpus = planned.request, planned.corpus
+    if isinstance(spec, OutsideSystem):
+        return SECONDS_A_MODEL if spec.model else SECONDS_A_FILE
+    request, corpus = spec.request, spec.corpus
     if request.minutes:
         return 60 * request.minutes
-    if not find_family(planned.family_name).needs_budget:
-        return corpus.sizes("train").get(request.pair, 0) * SECONDS_A_PAIR_WITHOUT_STEPS
-    settings = planned.resolver.settings(device)[planned.family_name]
+    if seconds_a_pair := find_family(spec.family_name).seconds_a_pair:
+        return corpus.sizes("train").get(request.pair, 0) * seconds_a_pair
+    settings = spec.settings.by_family(device)[spec.family_name]
     batch = settings.model_dump().get("batch_tokens", 2000)
-    pairs = sum(corpus.sizes("train")[each] for stage in planned.budgeted for each in stage.directions)
+    pairs = sum(corpus.sizes("train")[each] for stage in spec.budgeted for each in stage.directions)
     steps = request.steps or likely_tokens(pairs * TOKENS_A_PAIR, batch) / batch
-    tested = sum(corpus.sizes("test").get(direction, 0) for direction in planned.routes)
-    step = max(FEWEST_SECONDS_A_STEP, batch * OPERATIONS_A_TOKEN[planned.resolver.size] / speed)
-    return SECONDS_TO_SET_UP + steps * step + tested * SCORING_SECONDS_A_SENTENCE[planned.resolver.size]
+    tested = sum(corpus.sizes("test").get(direction, 0) for direction in spec.routes)
+    step = max(FEWEST_SECONDS_A_STEP, batch * OPERATIONS_A_TOKEN[spec.settings.size] / speed)
+    return SECONDS_TO_SET_UP + steps * step + tested * SCORING_SECONDS_A_SENTENCE[spec.settings.size]

@@ -7,7 +7,7 @@ from hf_bantu.corpus import Corpus
 from hf_bantu.errors import MissingDataError
 from hf_bantu.languages import are_close, is_bantu
 from hf_bantu.languages.table import LANGUAGES
-from hf_bantu.runner.request import Request
+from hf_bantu.runner.spec.request import Request
 
 LIKELIEST_DISTANT = ("sn", "sw", "zu")
 

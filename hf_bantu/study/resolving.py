@@ -11,7 +11,8 @@ from hf_bantu.evaluation.study.likeness import DEVICE_SETTINGS, settings_by_fami
 from hf_bantu.plan.recipes import find_recipe, stored_recipe
 from hf_bantu.records import Manifest
 from hf_bantu.records.study import Row
-from hf_bantu.runner.spec import PlannedRun
+from hf_bantu.runner.spec.new import new_run
+from hf_bantu.runner.spec.run_spec import RunSpec
 from hf_bantu.study.rows import Entry
 
 logger = logging.getLogger(__name__)
@@ -26,15 +27,15 @@ class RowResolver:
         """Each with its row's manifest. Rows with the same plan become one."""
         resolved: dict[str, Entry] = {}
         for entry in entries:
-            if isinstance(entry.system, PlannedRun):
+            if isinstance(entry.system, RunSpec):
                 rows = {**self.stored, **{name: each.row for name, each in resolved.items()}}
                 entry = self._resolve(entry.row, entry.system, rows)
             resolved[entry.row.name] = entry
         return list(resolved.values())
 
-    def _resolve(self, row: Row, planned: PlannedRun, rows: dict[str, Row]) -> Entry:
-        here = planned.manifest(self.device)
-        manifest = self._with_the_studys_defaults(here, planned)
+    def _resolve(self, row: Row, spec: RunSpec, rows: dict[str, Row]) -> Entry:
+        here = spec.manifest(self.device)
+        manifest = self._with_the_studys_defaults(here, spec)
         if row.name in self.stored:
             known = rows[row.name]
             assert known.manifest
@@ -51,17 +52,17 @@ class RowResolver:
             known = row.model_copy(update={"manifest": manifest})
         row = known.model_copy(update={"seeds": row.seeds})
         if all(self.folder.is_finished(row, seed) for seed in row.seeds):
-            return Entry(row, planned)
-        return Entry(row, self._repeating(row, planned, here))
+            return Entry(row, spec)
+        return Entry(row, self._repeating(row, spec, here))
 
-    def _repeating(self, row: Row, planned: PlannedRun, here: Manifest) -> PlannedRun:
+    def _repeating(self, row: Row, spec: RunSpec, here: Manifest) -> RunSpec:
         """The run that the row's manifest describes, whatever its recipe and the defaults are today."""
         assert row.manifest
         of_device = {name: here.settings[name] for name in DEVICE_SETTINGS if name in here.settings}
         stored = row.manifest.model_copy(update={"settings": {**row.manifest.settings, **of_device}})
-        request = replace(planned.request, recipe=stored_recipe(stored))
+        request = replace(spec.request, recipe=stored_recipe(stored))
         try:
-            again = PlannedRun(request, planned.corpus, stored)
+            again = new_run(request, spec.corpus, stored)
             cause = unlikeness(row.manifest, again.manifest(self.device))
         except HfBantuError as error:
             cause = str(error).rstrip(".")
@@ -73,7 +74,7 @@ class RowResolver:
             )
         return again
 
-    def _with_the_studys_defaults(self, manifest: Manifest, planned: PlannedRun) -> Manifest:
+    def _with_the_studys_defaults(self, manifest: Manifest, spec: RunSpec) -> Manifest:
         """A row that joins later takes a setting from a stored row, where the two would share it today.
 
         Otherwise a default that was retuned in between would pass for a difference between protocols.
@@ -81,7 +82,7 @@ class RowResolver:
         for row in self.stored.values():
             stored = row.manifest
             assert stored
-            is_plain = stored.recipe.bundled and not stored.request.init and not planned.base
+            is_plain = stored.recipe.bundled and not stored.request.init and not spec.base
             if (
                 not is_plain
                 or stored.family != manifest.family
@@ -90,8 +91,8 @@ class RowResolver:
             ):
                 continue
             try:
-                request = replace(planned.request, recipe=find_recipe(stored.recipe.name), teacher=None)
-                today = PlannedRun(request, planned.corpus).manifest(self.device)
+                request = replace(spec.request, recipe=find_recipe(stored.recipe.name), teacher=None)
+                today = new_run(request, spec.corpus).manifest(self.device)
             except HfBantuError:  # it needs data that this command lacks
                 continue
             then = settings_by_family(stored)[stored.family]
@@ -100,6 +101,6 @@ class RowResolver:
                 for name in then.keys() & today.settings
                 if today.settings[name] == manifest.settings[name]
             )
-            kept = {name: then[name] for name in shared if name not in planned.plan.settings}
+            kept = {name: then[name] for name in shared if name not in spec.plan.settings}
             return manifest.model_copy(update={"settings": {**manifest.settings, **kept}})
         return manifest

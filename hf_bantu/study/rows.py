@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from hf_bantu.corpus import Corpus
 from hf_bantu.errors import MissingDataError, SettingsError
@@ -13,8 +13,9 @@ from hf_bantu.languages import Direction
 from hf_bantu.plan.recipes import find_recipe
 from hf_bantu.plan.stages import TEACHER
 from hf_bantu.records.study import Row, Skipped
-from hf_bantu.runner.request import Request
-from hf_bantu.runner.spec import PlannedRun
+from hf_bantu.runner.spec.new import new_run
+from hf_bantu.runner.spec.request import Request
+from hf_bantu.runner.spec.run_spec import RunSpec
 from hf_bantu.study.missing import missing_data
 
 DEFAULT_RECIPES = (
@@ -43,7 +44,7 @@ UNTOUCHED = "untouched"  # the model of --init, as an outside system
 
 class Entry(NamedTuple):
     row: Row
-    system: PlannedRun | OutsideSystem
+    system: RunSpec | OutsideSystem
 
 
 @dataclass
@@ -84,15 +85,15 @@ class Rows:
             name = f"{OTHER_BASELINE}{request.pair}"
             description = f"{request.pair} alone: the baseline of that direction."
         try:
-            planned = PlannedRun(request, self.corpus)
+            spec = new_run(request, self.corpus)
         except MissingDataError as error:
             self.skipped.append(
                 Skipped(recipe=name, reason=str(error), needs=missing_data(request, self.corpus))
             )
             return
         row = Row(name=name, recipe=name, pair=str(request.pair), description=description, seeds=self.seeds)
-        self._append(row, planned)
-        if self.request.pair in planned.plan.directions:  # else its curve would be flat
+        self._append(row, spec)
+        if self.request.pair in spec.plan.directions:  # else its curve would be flat
             for size in train_sizes:
                 self._add_cut(row, request, size)
 
@@ -110,10 +111,10 @@ class Rows:
     def _add_cut(self, row: Row, request: Request, size: int) -> None:
         limit = {str(self.request.pair): size}
         options = replace(request.options, limit={**request.options.limit, **limit})
-        planned = PlannedRun(replace(request, options=options), self.corpus.limited(limit))
-        self._append(row.model_copy(update={"name": f"{row.name}-{size}", "train_size": size}), planned)
+        spec = new_run(replace(request, options=options), self.corpus.limited(limit))
+        self._append(row.model_copy(update={"name": f"{row.name}-{size}", "train_size": size}), spec)
 
-    def _append(self, row: Row, system: PlannedRun | OutsideSystem) -> None:
+    def _append(self, row: Row, system: RunSpec | OutsideSystem) -> None:
         if row.name.casefold() in {entry.row.name.casefold() for entry in self.entries}:
             raise SettingsError(f"Two of the rows are called {row.name}. Give each once, under its own name.")
         self.entries.append(Entry(row, system))
@@ -127,8 +128,7 @@ class Rows:
         request = replace(self.request, recipe=find_recipe(recipe))
         # --init is for the recipes that are meant to start from a model: the others are its comparison.
         with suppress(MissingDataError):
-            sizes: Any = self.corpus.sizes("train")
-            plan = request.recipe.plan(request.roles(self.corpus), sizes)
+            plan, _ = request.plan(self.corpus)
             is_taught = any(stage.using == TEACHER for stage in plan.generations)
             request = replace(
                 request, init=plan.init and self.init, teacher=self.teacher if is_taught else None

@@ -20,10 +20,10 @@ from hf_bantu.evaluation.testset import TestSet
 from hf_bantu.plan.recipes import find_recipe
 from hf_bantu.plan.roles import describe_found
 from hf_bantu.records import Json
-from hf_bantu.runner.request import Request, RunKeywords
-from hf_bantu.runner.spec import PlannedRun
+from hf_bantu.runner.seen_text import warn_of_seen
+from hf_bantu.runner.spec.request import Request, RunKeywords
+from hf_bantu.runner.spec.run_spec import RunSpec
 from hf_bantu.runner.train import PHRASEBOOK_NOTICE
-from hf_bantu.runner.training_text import warn_of_seen
 from hf_bantu.study import description
 from hf_bantu.study.rows import Rows
 
@@ -129,14 +129,14 @@ def _choose(rows: Rows, recipes: Sequence[str | Path], train_sizes: list[int]) -
         rows.add_defaults(smaller)
     if not rows.entries:
         raise DataError(f"None of the recipes can run. {rows.skipped[0].reason}")
-    uses_init = any(not isinstance(system, PlannedRun) or system.base for _, system in rows.entries)
+    uses_init = any(not isinstance(system, RunSpec) or system.base for _, system in rows.entries)
     if rows.init and not uses_init:
         raise SettingsError(
             "None of these recipes starts from --init. Add fine_tune or untouched to --recipes."
         )
-    planned = [system for _, system in rows.entries if isinstance(system, PlannedRun)]
-    if rows.teacher and not any(each.teacher for each in planned):
+    spec = [system for _, system in rows.entries if isinstance(system, RunSpec)]
+    if rows.teacher and not any(each.teacher for each in spec):
         raise SettingsError("None of these recipes learns from --teacher. Add distil to --recipes.")
-    warn_of_seen(corpus, reduce(or_, (each.inherited for each in planned), Fingerprints.of([])))
+    warn_of_seen(corpus, reduce(or_, (each.inherited for each in spec), Fingerprints.of([])))
     if corpus.is_phrasebook:
         logger.warning(PHRASEBOOK_NOTICE)

@@ -8,7 +8,7 @@ from hf_bantu.evaluation.outside import OutsideSystem
 from hf_bantu.evaluation.study.folder import StudyFolder
 from hf_bantu.records import Json
 from hf_bantu.records.study import StudyRecord
-from hf_bantu.runner.spec import PlannedRun
+from hf_bantu.runner.spec.run_spec import RunSpec
 from hf_bantu.study import description
 from hf_bantu.study.estimate import estimate_seconds, operations_a_second
 from hf_bantu.study.resolving import RowResolver
@@ -72,7 +72,7 @@ def default_jobs(runs: list[Run], gigabytes: float | None) -> int:
     for system in (run.system for run in runs):
         if isinstance(system, OutsideSystem) and system.model:
             return 1
-        if isinstance(system, PlannedRun) and (system.base or system.request.minutes):
+        if isinstance(system, RunSpec) and (system.base or system.request.minutes):
             return 1
     return max(1, min(int((gigabytes or 0) // GIGABYTES_A_JOB), usable_cores() // CORES_A_JOB, MOST_JOBS))
 

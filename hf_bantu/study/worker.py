@@ -18,9 +18,10 @@ from hf_bantu.languages import Direction
 from hf_bantu.records import Json
 from hf_bantu.records.study import Row
 from hf_bantu.reporting.study import report
+from hf_bantu.runner.execute import execute
 from hf_bantu.runner.folder import claim
-from hf_bantu.runner.spec import PlannedRun
-from hf_bantu.runner.train import execute
+from hf_bantu.runner.spec.new import new_run
+from hf_bantu.runner.spec.run_spec import RunSpec
 from hf_bantu.system.cores import usable_cores
 from hf_bantu.system.files import remove, write_text
 from hf_bantu.training.forecast import in_words
@@ -30,7 +31,7 @@ logger = logging.getLogger(__name__)
 
 class Run(NamedTuple):
     row: Row
-    system: PlannedRun | OutsideSystem
+    system: RunSpec | OutsideSystem
     seed: int
     seconds: float  # estimated
 
@@ -120,9 +121,7 @@ def _attempt(folder: StudyFolder, number: int, run: Run, device: str, settings: 
             request = replace(
                 system.request, seed=run.seed, overrides={**settings, **system.request.overrides}
             )
-            execute(
-                PlannedRun(request, system.corpus, system.stored), output, started, folder.path / "stages"
-            )
+            execute(new_run(request, system.corpus, system.stored), output, started, folder.path / "stages")
     except FolderInUseError:
         return Outcome(number, "elsewhere", message="another process is at work on it.")
     except HfBantuError as error:

@@ -6,7 +6,6 @@ from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
 from hf_bantu.corpus import read_lines
 from hf_bantu.corpus.cleaning.wrong_language import wrong_lines
-from hf_bantu.corpus.options import DataOptions
 from hf_bantu.languages import Direction, in_wrong_language, likelihoods, off_target
 
 FLORES = Path(__file__).parents[3] / "shared/corpora/flores/devtest"
@@ -69,14 +68,3 @@ def test_the_filter_takes_english_out_of_any_bantu_language(language):
     assert wrong_lines([ZULU, SISWATI, ENGLISH], language, "en", ["language"]) == {ENGLISH}
     assert wrong_lines([SISWATI, ENGLISH], "en", language, ["language"]) == {SISWATI}
     assert wrong_lines([ENGLISH], language, "en", ["ratio"]) == set()
-
-
-def test_a_run_of_format_1_keeps_the_verdicts_that_it_began_with():
-    pytest.importorskip("pycld2")
-    mixed = f"{ENGLISH} {ENGLISH} ngiyabonga kakhulu ngokuthi ungisize"
-    options = DataOptions()
-    assert wrong_lines([ENGLISH, mixed], "zu", "en", options.filters()) == {ENGLISH, mixed}
-    stored = options.continuing({})
-    assert wrong_lines([ENGLISH, mixed], "zu", "en", stored.filters()) == {ENGLISH}
-    assert options.continuing(stored.stored()).filters() == stored.filters()
-    assert not wrong_lines([ENGLISH], "zu", "en", DataOptions(no_filter="language").continuing({}).filters())

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from hf_bantu import Chain, HfBantuError, Plan, Roles, Train
 from hf_bantu.languages import Direction
 from hf_bantu.plan.recipes import find_recipe
-from hf_bantu.runner.budget import share_budget
+from hf_bantu.runner.stages.budget import share_budget
 
 THESIS = ("en-zu", "en-xh", "xh-zu", "en-sn")
 

@@ -47,7 +47,7 @@ def test_the_current_format_is_stored():
     }
 
 
-@pytest.mark.parametrize("name", ["run-2", "best-2"])
+@pytest.mark.parametrize("name", ["run-2", "best-2", "run-3", "best-3"])
 def test_a_stored_run_extends_from_what_it_kept(name, tmp_path):
     results = hf_bantu.extend(STORED / name, steps=2, output=tmp_path, settings={"threads": 1})
     assert results["training"]["steps"] == read_results(STORED / name).training.steps + 2

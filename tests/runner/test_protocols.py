@@ -12,7 +12,7 @@ from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 import hf_bantu
 from hf_bantu.corpus.cleaning import checks
 from hf_bantu.models.marian.engine import MarianEngine
-from hf_bantu.runner.budget import MEASURED_PAIRS
+from hf_bantu.runner.stages.budget import MEASURED_PAIRS
 from hf_bantu.training import fit
 from tests import made_up
 

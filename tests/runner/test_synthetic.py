@@ -10,7 +10,7 @@ from hf_bantu.languages import Direction
 from hf_bantu.models import neural
 from hf_bantu.plan.recipes import find_recipe
 from hf_bantu.plan.stored import describe_plan
-from hf_bantu.runner import synthetic
+from hf_bantu.runner.stages import synthetic
 from hf_bantu.translation.engines.ctranslate2_engine import CTranslate2Engine
 from hf_bantu.translation.engines.engine import Translation
 from tests import made_up

@@ -11,7 +11,7 @@ import hf_bantu
 from hf_bantu.cli import main
 from hf_bantu.errors import FolderInUseError, HfBantuError, RunError
 from hf_bantu.evaluation.study.runs import read_study
-from hf_bantu.models.marian import engine
+from hf_bantu.models.marian import Marian, engine
 from hf_bantu.models.marian.settings import SIZES
 from hf_bantu.reporting.study.comparisons import work_out
 from hf_bantu.study import scheduling, worker
@@ -113,7 +113,8 @@ def test_a_study_keeps_its_defaults_when_a_release_changes_them(study, tmp_path,
     own = tmp_path / "a_fast_one.py"
     own.write_text(CHILD.format(rate=1).replace("])", "], settings={'learning_rate': 0.05})"))
     study(own, "baseline")
-    monkeypatch.setitem(SIZES, "tiny", {**SIZES["tiny"], "learning_rate": 0.003, "weight_decay": 0.7})
+    monkeypatch.setitem(SIZES, "tiny", {**SIZES["tiny"], "weight_decay": 0.7})
+    monkeypatch.setitem(Marian.learning_rates.usual, "tiny", 0.003)
     study("baseline", seeds=2)
     study("multilingual_c", "rnn_search")
 
@@ -162,12 +163,12 @@ def test_a_released_study_gains_a_seed_unless_its_training_cannot_be_repeated(st
 
     first.write_bytes(as_stored)
     started = []
-    monkeypatch.setattr(worker, "execute", lambda planned, *_: started.append(planned))
+    monkeypatch.setattr(worker, "execute", lambda spec, *_: started.append(spec))
     described = study("rnn_search", seeds=2, **options)
     assert [row["seeds"] for row in described["rows"]] == [[1, 2], [1]]
-    [planned] = started
+    [spec] = started
     stored = json.loads(as_stored)["settings"]
-    assert planned.request.seed == 2 and planned.stored.settings["learning_rate"] == stored["learning_rate"]
+    assert spec.request.seed == 2 and spec.stored.settings["learning_rate"] == stored["learning_rate"]
 
 
 def test_two_recipes_with_one_plan_are_one_row(study, trainings, tmp_path):
@@ -180,11 +181,6 @@ def test_two_recipes_with_one_plan_are_one_row(study, trainings, tmp_path):
     ]
     assert trainings == [(1, "en-zu"), (2, "en-zu")]
     assert figures(tmp_path).table["en-zu"].baseline == "twin"
-
-    # The first release kept both.
-    shutil.copytree(tmp_path / "study/runs/twin", tmp_path / "study/runs/copy")
-    edit(tmp_path / "study/study.json", lambda x: x["rows"].append({**x["rows"][0], "name": "copy"}))
-    assert figures(tmp_path).comparisons == []
 
 
 def test_outside_systems_are_rows_and_a_changed_file_is_scored_again(study, learnt_run, tmp_path):

@@ -13,13 +13,13 @@ from hf_bantu.training.steps.muon import orthogonalise
 
 
 def test_the_rate_warms_up_then_falls_with_the_steps():
-    schedule = Schedule(Settings(**{"warmup_steps": 0.1}), Budget(steps=100), Progress())
+    schedule = Schedule(Settings(learning_rate=1, **{"warmup_steps": 0.1}), Budget(steps=100), Progress())
     assert [schedule.rate_factor(step) for step in (0, 9, 50, 99)] == pytest.approx([0.1, 0.91, 0.5, 0.01])
 
 
 def test_under_minutes_the_rate_follows_the_clock():
     progress = Progress(seconds=40, elapsed=45)
-    schedule = Schedule(Settings(), Budget(seconds=60), progress, rate=(1, 0.2))
+    schedule = Schedule(Settings(learning_rate=1), Budget(seconds=60), progress, rate=(1, 0.2))
     assert schedule.rate_factor(7) == pytest.approx(0.4)
     assert not schedule.is_over()
     progress.elapsed = 60
@@ -28,7 +28,11 @@ def test_under_minutes_the_rate_follows_the_clock():
 
 def evaluated_steps(budget, cost, **settings):
     """Run the callback on a clock where a step takes a second, and an evaluation `cost`."""
-    schedule, control, clock = Schedule(Settings(**settings), budget, Progress()), TrainerControl(), Mock()
+    schedule, control, clock = (
+        Schedule(Settings(learning_rate=1, **settings), budget, Progress()),
+        TrainerControl(),
+        Mock(),
+    )
     follower, clock.return_value = FollowSchedule(schedule), 0
     with patch("hf_bantu.training.callbacks.time", perf_counter=clock):
         follower.on_train_begin()
@@ -51,7 +55,7 @@ def test_slow_evaluations_are_spaced_out_under_minutes_alone():
 
 def test_patience_counts_evaluations_since_the_best():
     progress = Progress()
-    schedule = Schedule(Settings(**{"early_stopping_patience": 2}), Budget(), progress)
+    schedule = Schedule(Settings(learning_rate=1, **{"early_stopping_patience": 2}), Budget(), progress)
     over = []
     for progress.steps, score in enumerate([1, 0, 3, 3, 2]):
         progress.record(score, {})
@@ -60,7 +64,7 @@ def test_patience_counts_evaluations_since_the_best():
 
 
 def test_without_a_budget_the_rate_eases_until_dev_stalls_and_then_falls_to_zero():
-    settings = Settings(**WITHOUT_BUDGET)
+    settings = Settings(learning_rate=1, **WITHOUT_BUDGET)
     schedule, rates = Schedule(settings, Budget(), progress := Progress(passes=4)), []
     while not schedule.is_over():
         rates.append(schedule.rate_factor(progress.steps))
@@ -78,7 +82,9 @@ def test_without_a_budget_the_rate_eases_until_dev_stalls_and_then_falls_to_zero
 
 
 def test_a_pause_while_the_text_is_fresh_is_no_stall():
-    schedule = Schedule(Settings(**WITHOUT_BUDGET), Budget(), progress := Progress(passes=3.9))
+    schedule = Schedule(
+        Settings(learning_rate=1, **WITHOUT_BUDGET), Budget(), progress := Progress(passes=3.9)
+    )
     for progress.steps in range(100, 900, 100):
         progress.record(1, {})
         schedule.note_a_stall()
@@ -90,7 +96,7 @@ def test_a_pause_while_the_text_is_fresh_is_no_stall():
 
 @pytest.mark.parametrize(("needed", "end", "warns"), [(20, 80, False), (300, 55, True)])
 def test_under_minutes_a_stage_ends_in_time_for_the_final_scores(caplog, needed, end, warns):
-    schedule = Schedule(Settings(), Budget(seconds=100, scored=500), progress := Progress())
+    schedule = Schedule(Settings(learning_rate=1), Budget(seconds=100, scored=500), progress := Progress())
     keeper = KeepTimeForScoring(schedule, lambda: needed)
     while not schedule.is_over():
         progress.elapsed += 1
@@ -100,7 +106,7 @@ def test_under_minutes_a_stage_ends_in_time_for_the_final_scores(caplog, needed,
 
 def test_dropout_grows_as_the_text_repeats_unless_it_is_set():
     def dropout(passes, **settings):
-        return Schedule(Settings(**settings), Budget(), Progress(passes=passes)).dropout()
+        return Schedule(Settings(learning_rate=1, **settings), Budget(), Progress(passes=passes)).dropout()
 
     assert dropout(1) == 0 < dropout(10) < dropout(1000) == 0.3
     assert dropout(1000, dropout="0.1") == 0.1
@@ -123,7 +129,7 @@ def test_muon_keeps_a_gradients_directions_and_evens_their_sizes(shape):
 
 def test_a_stall_is_announced_once_with_the_step_at_which_the_stage_ends(caplog):
     progress = Progress(steps=801, seconds=400.5, tokens=801_000)
-    schedule = Schedule(Settings(**WITHOUT_BUDGET), Budget(), progress)
+    schedule = Schedule(Settings(learning_rate=1, **WITHOUT_BUDGET), Budget(), progress)
     forecast = Forecast(schedule, likely_tokens=2_400_000)
     with caplog.at_level("INFO", "hf_bantu"):
         for progress.stalled_step in (None, None, 801, 801):
@@ -135,7 +141,9 @@ def test_a_stall_is_announced_once_with_the_step_at_which_the_stage_ends(caplog)
 
 def test_a_stage_that_outlasts_its_guess_says_so_each_time_that_its_length_doubles(caplog):
     progress = Progress()
-    forecast = Forecast(Schedule(Settings(**WITHOUT_BUDGET), Budget(), progress), likely_tokens=100_000)
+    forecast = Forecast(
+        Schedule(Settings(learning_rate=1, **WITHOUT_BUDGET), Budget(), progress), likely_tokens=100_000
+    )
     with caplog.at_level("INFO", "hf_bantu"):
         for step in range(1, 400):
             progress.steps, progress.seconds, progress.tokens = step, 6.0 * step, 1000 * step
@@ -147,7 +155,9 @@ def test_a_stage_that_outlasts_its_guess_says_so_each_time_that_its_length_doubl
 
 def test_a_stage_resumed_past_its_guess_does_not_repeat_that_guess(caplog):
     progress = Progress(steps=300, seconds=1800, tokens=300_000)
-    forecast = Forecast(Schedule(Settings(**WITHOUT_BUDGET), Budget(), progress), likely_tokens=100_000)
+    forecast = Forecast(
+        Schedule(Settings(learning_rate=1, **WITHOUT_BUDGET), Budget(), progress), likely_tokens=100_000
+    )
     with caplog.at_level("INFO", "hf_bantu"):
         forecast.on_step_end()
         forecast.on_step_end()

@@ -1,9 +1,8 @@
 """Whether two runs are trained alike, so that they may be seeds of one row."""
 
-from hf_bantu.models import find_family
+from hf_bantu.models import machine_setting_names
 from hf_bantu.records import Json, Manifest
-from hf_bantu.runner.folder import differences
-from hf_bantu.settings import Mark
+from hf_bantu.records.differences import differences
 
 # They follow the device, and change a result only as rounding does.
 DEVICE_SETTINGS = ("use_cpu", "bf16", "fp16")
@@ -11,15 +10,12 @@ MOST_NAMED = 5
 
 
 def settings_by_family(manifest: Manifest) -> dict[str, Json]:
-    """Those that decide the result. One that was added since has the default that stands for its absence."""
-    found = {}
-    for family in (manifest.family, *manifest.other_settings):
-        kind = find_family(family).settings
-        added = {name: kind.model_fields[name].default for name in kind.marked(Mark.ADDED)}
-        ignored = {*kind.marked(Mark.FREE), *DEVICE_SETTINGS}
-        settings = {**added, **manifest.settings_of(family)}
-        found[family] = {name: value for name, value in settings.items() if name not in ignored}
-    return found
+    """Those that decide the result."""
+    ignored = {*machine_setting_names(), *DEVICE_SETTINGS}
+    return {
+        family: {name: value for name, value in manifest.settings_of(family).items() if name not in ignored}
+        for family in (manifest.family, *manifest.other_settings)
+    }
 
 
 def _training(manifest: Manifest) -> Json:

@@ -3,7 +3,6 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +12,8 @@ from hf_bantu.evaluation.study.folder import StudyFolder
 from hf_bantu.evaluation.study.likeness import unlikeness
 from hf_bantu.evaluation.testset import TestSet
 from hf_bantu.languages import Direction
-from hf_bantu.models import find_family
 from hf_bantu.records import MANIFEST, Manifest, Results, read_manifest, read_results
-from hf_bantu.records.results import StageResult
 from hf_bantu.records.study import Row, StudyRecord, UnfinishedRun
-from hf_bantu.training.progress import LAST_STRETCH
 
 _PATH_START = r"(?:~?/|\.\.?/|[A-Za-z]:\\)"
 
@@ -81,17 +77,7 @@ def read_study(path: Path, may_quote: bool) -> Study:
             else:
                 outcome.reason = outcome.reason if may_quote else without_paths(outcome.reason)
                 study.unfinished.append(outcome)
-    _join_twins(study)
     return study
-
-
-def _join_twins(study: Study) -> None:
-    """Format 1 could hold one plan under two names, which would count twice in every correction."""
-    for first, second in combinations(study.record.rows, 2):
-        if first.manifest and second.manifest and not unlikeness(first.manifest, second.manifest):
-            runs = {run.seed: run for run in (*study.runs[second.name], *study.runs[first.name])}
-            study.runs[first.name], study.runs[second.name] = [runs[seed] for seed in sorted(runs)], []
-            first.also = sorted({*first.also, second.name})
 
 
 def _read_run(study: Study, row: Row, seed: int) -> Run | UnfinishedRun:
@@ -125,9 +111,6 @@ def _not_finished(study: Study, row: Row, seed: int) -> UnfinishedRun:
 def _read_finished(study: Study, folder: Path, seed: int) -> Run:
     results = read_results(folder)
     manifest = read_manifest(folder) if (folder / MANIFEST).is_file() else None
-    has_budget = study.record.steps or study.record.minutes
-    if has_budget and manifest and find_family(manifest.family).needs_budget:
-        _mark_improving(results.stages)
     outputs = {}
     for direction in results.scores:
         if direction not in study.tests:
@@ -137,14 +120,6 @@ def _read_finished(study: Study, folder: Path, seed: int) -> Run:
             output = replace(output, knows_training=True)  # by the study's split, even with no fingerprints
         outputs[direction] = output
     return Run(seed, folder, results, manifest, outputs)
-
-
-def _mark_improving(stages: list[StageResult]) -> None:
-    """Format 1 has no such mark, but says which step of a budget was the best on dev."""
-    for stage in stages:
-        best_step = getattr(stage, "best_step", None)
-        if "still_improving" not in stage.model_fields_set and best_step:
-            stage.still_improving = best_step > LAST_STRETCH * stage.steps
 
 
 def without_paths(content: Any) -> Any:

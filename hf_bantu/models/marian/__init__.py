@@ -1,15 +1,11 @@
 """The Transformer, as a stock `MarianMTModel`."""
 
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from hf_bantu.errors import SettingsError
-from hf_bantu.models.defaults import Scale
-from hf_bantu.models.family import Base, Fitted, Job, NeuralFamily
-from hf_bantu.models.marian.settings import FIXED, SIZES, MarianSettings
-from hf_bantu.records import read_manifest
-from hf_bantu.system.extras import require
+from hf_bantu.models.defaults import Base, LearningRates, Scale
+from hf_bantu.models.family import Fitted, Job, NeuralFamily
+from hf_bantu.models.marian.settings import SIZES, Architecture, MarianSettings
 from hf_bantu.translation.engines.engine import Engine
 
 SPAN_EXAMPLES = 0.1
@@ -17,36 +13,19 @@ SPAN_EXAMPLES = 0.1
 
 class Marian(NeuralFamily):
     settings = MarianSettings
+    sizes = SIZES
+    # AdamW learns nothing at the largest size's rate. A base's rate is halved, as a transfer's child has it.
+    learning_rates = LearningRates(
+        {"thesis": 4e-3, "small": 6e-3, "tiny": 1e-2}, most_without_muon={"thesis": 1e-3}, share_of_base=0.5
+    )
+    fixed = (*Architecture.model_fields, "vocab_size")
     exports = True
 
-    def sized(self, size: str, base: Base | None) -> dict[str, Any]:
-        if base is None:
-            return {**SIZES[size], "span_examples": SPAN_EXAMPLES}
-        trained = read_manifest(base.folder).settings
-        fixed = {name: trained[name] for name in FIXED}
-        # Half the rate, as a transfer's child has. `fixed` is no setting: `defaults` reads it.
-        inherited = {
-            "learning_rate": trained["learning_rate"] / 2,
-            "span_examples": trained.get("span_examples", 0.0),
-        }
-        return {**SIZES[size], **fixed, **inherited, "fixed": fixed}
-
-    def defaults(self, sized: Mapping[str, Any], scale: Scale) -> dict[str, Any]:
-        return {**super().defaults(sized, scale), **sized.get("fixed", {})}
-
-    def check(self, settings: Any, folder: Path) -> None:
-        super().check(settings, folder)
-        if settings.lora_rank:
-            require("lora")
-
-    def check_base(self, settings: Any, base: Base) -> None:
-        trained = read_manifest(base.folder).settings
-        for name in FIXED:
-            if getattr(settings, name) != trained[name]:
-                raise SettingsError(
-                    f"The model that --init names has {name}={trained[name]}, which training cannot change. "
-                    f"Leave out {name}={getattr(settings, name)}."
-                )
+    def defaults(
+        self, size: str, base: Base | None, optim: str | None, scale: Scale | None
+    ) -> dict[str, Any]:
+        span_examples = base.settings["span_examples"] if base else SPAN_EXAMPLES
+        return {**super().defaults(size, base, optim, scale), "span_examples": span_examples}
 
     def fit(self, job: Job) -> Fitted:
         from hf_bantu.models.marian.fitting import fit

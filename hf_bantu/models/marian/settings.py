@@ -8,7 +8,7 @@ from pydantic import PositiveFloat as Positive
 from pydantic import PositiveInt as Count
 
 from hf_bantu.models.lora import LoraSettings
-from hf_bantu.settings import Mark, Settings, Share, VocabularySize
+from hf_bantu.settings import Settings, Share, VocabularySize
 
 
 class Architecture(BaseModel):
@@ -40,12 +40,8 @@ class Architecture(BaseModel):
 
 class MarianSettings(Architecture, LoraSettings, Settings):
     vocab_size: VocabularySize = 8000
-    reverse_ratio: Annotated[NonNegative, Mark.ADDED] = 0.0
-    denoising_ratio: Annotated[NonNegative, Mark.ADDED] = 0.0
-
-
-# What a model keeps when it is trained further.
-FIXED = (*Architecture.model_fields, "vocab_size")
+    reverse_ratio: NonNegative = 0.0
+    denoising_ratio: NonNegative = 0.0
 
 
 def _architecture(width: int, heads: int, encoder_layers: int, decoder_layers: int) -> dict[str, int]:
@@ -61,13 +57,7 @@ def _architecture(width: int, heads: int, encoder_layers: int, decoder_layers: i
 
 
 SIZES: dict[str, dict[str, Any]] = {
-    "thesis": {
-        **_architecture(256, 8, 6, 6),
-        "vocab_size": 8000,
-        "learning_rate": 4e-3,
-        "most_without_muon": 1e-3,
-        "weight_decay": 0.3,
-    },
-    "small": {**_architecture(128, 4, 3, 2), "vocab_size": 4000, "learning_rate": 6e-3, "weight_decay": 0.3},
-    "tiny": {**_architecture(32, 2, 1, 1), "vocab_size": 500, "learning_rate": 1e-2, "bf16": False},
+    "thesis": {**_architecture(256, 8, 6, 6), "vocab_size": 8000, "weight_decay": 0.3},
+    "small": {**_architecture(128, 4, 3, 2), "vocab_size": 4000, "weight_decay": 0.3},
+    "tiny": {**_architecture(32, 2, 1, 1), "vocab_size": 500, "bf16": False},
 }

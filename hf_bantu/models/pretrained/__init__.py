@@ -1,21 +1,18 @@
 """Models that others trained: OPUS-MT, NLLB, M2M-100, MADLAD-400 and the T5 family."""
 
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from hf_bantu.errors import SettingsError
-from hf_bantu.models.defaults import Scale
-from hf_bantu.models.family import Base, Fitted, ForeignFamily, Job
+from hf_bantu.models.defaults import Base, LearningRates, Scale
+from hf_bantu.models.family import Fitted, ForeignFamily, Job
 from hf_bantu.models.pretrained.checkpoint import T5_TYPES, TOKENIZER_FILES, model_type, weight_files
 from hf_bantu.models.pretrained.settings import (
     CPU_BATCH_TOKENS,
     GPU_BATCH_TOKENS,
-    LEARNING_RATES,
     PretrainedSettings,
 )
 from hf_bantu.records import Json
-from hf_bantu.system.extras import require
 from hf_bantu.system.files import read_json
 from hf_bantu.translation.engines.engine import Engine
 from hf_bantu.translation.translator import Translator
@@ -23,23 +20,20 @@ from hf_bantu.translation.translator import Translator
 
 class Pretrained(ForeignFamily):
     settings = PretrainedSettings
+    # T5's weights are much larger than the others', and so need larger steps.
+    learning_rates = LearningRates({"marian": 1e-4, "m2m_100": 5e-5, "t5": 1e-3, "mt5": 1e-3})
     tag_convention = None  # each model has its own, which a stage records as `naming`
 
-    def sized(self, size: str, base: Base | None) -> dict[str, Any]:
+    def defaults(
+        self, size: str, base: Base | None, optim: str | None, scale: Scale | None
+    ) -> dict[str, Any]:
         if base is None:
             raise SettingsError("This recipe fine-tunes a pretrained model. Name one with --init.")
-        rate = LEARNING_RATES[str(base.description.model_type)]
-        return {"learning_rate": rate, **({"fp16": False} if _is_t5(base) else {})}
-
-    def defaults(self, sized: Mapping[str, Any], scale: Scale) -> dict[str, Any]:
-        defaults = super().defaults(sized, scale)
-        most = GPU_BATCH_TOKENS if scale.gpu_gb else CPU_BATCH_TOKENS
-        return {**defaults, "batch_tokens": min(most, defaults["batch_tokens"])}
-
-    def check(self, settings: Any, folder: Path) -> None:
-        super().check(settings, folder)
-        if settings.lora_rank:
-            require("lora")
+        defaults = super().defaults(size, base, optim, scale)
+        if scale:
+            most = GPU_BATCH_TOKENS if scale.gpu_gb else CPU_BATCH_TOKENS
+            defaults["batch_tokens"] = min(most, defaults["batch_tokens"])
+        return {**defaults, "fp16": False} if _is_t5(base) else defaults
 
     def check_base(self, settings: Any, base: Base) -> None:
         if settings.fp16 and _is_t5(base):

@@ -6,8 +6,6 @@ from pydantic import PositiveFloat as Positive
 from hf_bantu.models.lora import LoraSettings
 from hf_bantu.settings import Settings, Share
 
-# By `model_type`. T5's weights are much larger than the others', and so need larger steps.
-LEARNING_RATES = {"marian": 1e-4, "m2m_100": 5e-5, "t5": 1e-3, "mt5": 1e-3}
 # With NLLB's vocabulary, each target token's logits take a megabyte.
 CPU_BATCH_TOKENS, GPU_BATCH_TOKENS = 1000, 3000
 

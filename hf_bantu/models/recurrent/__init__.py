@@ -1,32 +1,18 @@
 """Recurrent encoder-decoders: with one fixed vector, or with additive, global or local attention."""
 
 from pathlib import Path
-from typing import Any
 
-from hf_bantu.errors import SettingsError
-from hf_bantu.models.family import Base, Fitted, Job, NeuralFamily
+from hf_bantu.models.defaults import LearningRates
+from hf_bantu.models.family import Fitted, Job, NeuralFamily
 from hf_bantu.models.recurrent.settings import SIZES, Architecture, RecurrentSettings
-from hf_bantu.records import read_manifest
 from hf_bantu.translation.engines.engine import Engine
 
 
 class Recurrent(NeuralFamily):
     settings = RecurrentSettings
-
-    def sized(self, size: str, base: Base | None) -> dict[str, Any]:
-        if not base:
-            return SIZES[size]
-        saved = read_manifest(base.folder).settings
-        return {**SIZES[size], **{name: saved[name] for name in Architecture.model_fields}}
-
-    def check_base(self, settings: Any, base: Base) -> None:
-        saved = read_manifest(base.folder).settings
-        names = [name for name in Architecture.model_fields if getattr(settings, name) != saved[name]]
-        if own := " ".join(f"{name}={saved[name]}" for name in names):
-            raise SettingsError(
-                f"The model that --init names has {own}, and further training cannot change that. "
-                f"Give --set {own}, or leave out --init."
-            )
+    sizes = SIZES
+    learning_rates = LearningRates({"thesis": 3e-3, "small": 1.2e-2, "tiny": 2e-2})
+    fixed = tuple(Architecture.model_fields)
 
     def fit(self, job: Job) -> Fitted:
         from hf_bantu.models.recurrent.fitting import fit

@@ -28,7 +28,7 @@ class RecurrentSettings(Architecture, Settings):
 
 
 SIZES: dict[str, dict[str, Any]] = {
-    "thesis": {"d_model": 256, "hidden_size": 512, "vocab_size": 8000, "learning_rate": 3e-3},
-    "small": {"d_model": 128, "hidden_size": 128, "vocab_size": 4000, "learning_rate": 1.2e-2},
-    "tiny": {"d_model": 32, "hidden_size": 64, "vocab_size": 500, "learning_rate": 2e-2, "bf16": False},
+    "thesis": {"d_model": 256, "hidden_size": 512, "vocab_size": 8000},
+    "small": {"d_model": 128, "hidden_size": 128, "vocab_size": 4000},
+    "tiny": {"d_model": 32, "hidden_size": 64, "vocab_size": 500, "bf16": False},
 }

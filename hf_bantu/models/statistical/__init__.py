@@ -1,29 +1,25 @@
 """Phrase-based statistical translation, over subwords. See docs/statistical.md."""
 
-from collections.abc import Mapping
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
 from hf_bantu.errors import SettingsError
-from hf_bantu.models.defaults import Scale
 from hf_bantu.models.family import Family, Fitted, Job
 from hf_bantu.models.statistical.settings import StatisticalSettings
 from hf_bantu.translation.engines.engine import Engine
-
-MAX_PAIRS = 200_000  # building takes memory in proportion, and must fit a laptop
 
 
 class Statistical(Family):
     settings = StatisticalSettings
     tag_convention = None
     library = "hf-bantu"
-    needs_budget = False
-    generating_beams = 3  # nearly twice as fast as 10, for half a point of BLEU
+    builds_quickly = True
+    can_be_extended = False
+    seconds_a_pair = 0.012
     holds_text = True
 
-    def defaults(self, sized: Mapping[str, Any], scale: Scale) -> dict[str, Any]:
-        return {"learn_numbers": True, "max_pairs": MAX_PAIRS, **sized}
+    def generating_beams(self, typed: int | None) -> int:
+        return typed or 3  # nearly twice as fast as 10, for half a point of BLEU
 
     def check(self, settings: StatisticalSettings, folder: Path) -> None:
         if not find_spec("thot"):

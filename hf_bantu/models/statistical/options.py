@@ -51,7 +51,7 @@ class Options:
         *,
         fills_numbers: bool = True,
     ) -> None:
-        """Without `fills_numbers`, as in format 1, the table's numbers are ordinary words."""
+        """Without `fills_numbers`, the table's numbers are ordinary words."""
         self.fills_numbers = fills_numbers
         self.table, self.model, self.texts, self.weights = table, model, texts, weights
         self._vector = [weights[name] for name in FEATURES]

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field, NonNegativeInt
 from pydantic import PositiveInt as Count
 
-from hf_bantu.settings import CommonSettings, Mark
+from hf_bantu.settings import CommonSettings
 
 
 class StatisticalSettings(CommonSettings):
@@ -15,6 +15,6 @@ class StatisticalSettings(CommonSettings):
     ngram_order: Annotated[int, Field(ge=2, le=10)] = 5
     distortion_limit: NonNegativeInt = 5
     tuning_rounds: NonNegativeInt = 4
-    learn_numbers: Annotated[bool, Mark.ADDED] = False
-    max_pairs: Annotated[Count | None, Mark.ADDED] = None
+    learn_numbers: bool = True
+    max_pairs: Count | None = 200_000  # building takes memory in proportion, and must fit a laptop
     num_beams: Count = 10

@@ -45,7 +45,7 @@ def open_engine(folder: Path) -> StatisticalEngine:
             "Upgrade hf_bantu."
         )
     try:
-        learnt_numbers = version != 1 and described["learnt_numbers"]
+        learnt_numbers = described.get("learnt_numbers", False)
         source = SourceSubwords(
             Tokenizer.from_file(str(folder / TOKENIZER)),
             described["source_words"],

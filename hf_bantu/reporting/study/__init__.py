@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from hf_bantu.evaluation.comparing import COMPARISON, report_comparison
+from hf_bantu.evaluation.comparing import COMPARISON
 from hf_bantu.evaluation.comparison.ranking import Comparison
 from hf_bantu.evaluation.study.runs import Study, read_study
 from hf_bantu.records import Json
-from hf_bantu.records.study import StudyResults
 from hf_bantu.reporting import sections
+from hf_bantu.reporting.comparison import report_comparison
 from hf_bantu.reporting.pages.document import Block
 from hf_bantu.reporting.study import background, findings, samples
 from hf_bantu.reporting.study.comparisons import work_out
+from hf_bantu.reporting.study.records import StudyResults
 from hf_bantu.reporting.words import languages
 from hf_bantu.reporting.writing import write_report
 

@@ -7,8 +7,8 @@ from hf_bantu.evaluation.comparison.ranking import Comparison
 from hf_bantu.evaluation.comparison.systems import seen_by_any
 from hf_bantu.evaluation.study.runs import Study
 from hf_bantu.records import FORMAT_VERSION
-from hf_bantu.records.study import FinishedRun, SizedStanding, StudyResults
 from hf_bantu.reporting.ratings.writing import gather_ratings
+from hf_bantu.reporting.study.records import FinishedRun, SizedStanding, StudyResults
 from hf_bantu.reporting.summary import summarise
 from hf_bantu.reporting.words import counted, languages, listed
 

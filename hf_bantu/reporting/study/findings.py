@@ -6,12 +6,12 @@ from hf_bantu.corpus.options import SPLITS
 from hf_bantu.evaluation.comparison.ranking import Comparison
 from hf_bantu.evaluation.comparison.scored import spread
 from hf_bantu.evaluation.study.runs import Run, Study
-from hf_bantu.records.study import StudyResults
 from hf_bantu.reporting import sections, tables, words
 from hf_bantu.reporting.pages.document import Block, Bullets, Cell, Gallery, Heading, Paragraph, Table
 from hf_bantu.reporting.study import plots
 from hf_bantu.reporting.study.comparisons import KINSHIP
 from hf_bantu.reporting.study.curves import learning_curves
+from hf_bantu.reporting.study.records import StudyResults
 from hf_bantu.reporting.summary import cautions
 from hf_bantu.reporting.words import ABSENT, METRICS
 

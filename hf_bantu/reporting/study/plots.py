@@ -1,9 +1,9 @@
 """Scores against the amount of data, and alignments."""
 
 from hf_bantu.records import Json
-from hf_bantu.records.study import StudyResults
 from hf_bantu.reporting.pages.document import Picture
 from hf_bantu.reporting.plots import GREY, error_bars, legend, look, new_figure, picture, wrapped
+from hf_bantu.reporting.study.records import StudyResults
 from hf_bantu.reporting.words import METRICS
 
 MOST_SUBWORDS = 48  # that can be read along a side; a model that loops gives many more

@@ -1,19 +1,15 @@
 """How well a model predicts references, without label smoothing and whatever the batch size."""
 
 import math
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 from hf_bantu.batch import Batch
-from hf_bantu.languages import Direction
 from hf_bantu.translation.engines.engine import Likelihood
-
-if TYPE_CHECKING:
-    from hf_bantu.translation.engines.transformers_engine import TransformersEngine
 
 BATCH_SENTENCES = 48
 BATCH_LOGITS = 2**28  # a gigabyte, which only a pretrained model's vocabulary reaches
@@ -21,21 +17,23 @@ BATCH_LOGITS = 2**28  # a gigabyte, which only a pretrained model's vocabulary r
 
 @torch.inference_mode()
 def measure_likelihood(
-    engine: "TransformersEngine", sources: Sequence[str], references: Sequence[str], direction: Direction
+    model: Any,
+    predict: Callable[[Batch], tuple[Tensor, Tensor]],
+    rows: Sequence[tuple[list[int], list[int], str]],
+    positions: int,
 ) -> Likelihood:
-    encoded = engine.encode_sources(sources, direction), engine.encode_targets(references, direction)
-    rows = zip(*encoded, references, strict=True)
-    fitting = [row for row in rows if max(len(row[0]), len(row[1])) <= engine.positions]
+    """Each row has a source's ids, its reference's ids, and that reference."""
+    fitting = [row for row in rows if max(len(row[0]), len(row[1])) <= positions]
     if not fitting:
-        return Likelihood(too_long=len(sources))
+        return Likelihood(too_long=len(rows))
     fitting.sort(key=lambda row: len(row[0]) + len(row[1]))
-    engine.model.eval()
+    model.eval()
     nats = correct = tokens = characters = 0.0
-    largest = max(len(row[1]) for row in fitting) * len(engine.model.get_input_embeddings().weight)
+    largest = max(len(row[1]) for row in fitting) * len(model.get_input_embeddings().weight)
     size = max(1, min(BATCH_SENTENCES, BATCH_LOGITS // largest))
     for start in range(0, len(fitting), size):
         source_ids, target_ids, texts = zip(*fitting[start : start + size], strict=True)
-        logits, expected = engine.predict(Batch.of(source_ids, target_ids, engine.model.device))
+        logits, expected = predict(Batch.of(source_ids, target_ids, model.device))
         nats += functional.cross_entropy(logits.float(), expected, reduction="sum").item()
         correct += (logits.argmax(-1) == expected).sum().item()
         tokens += len(expected)
@@ -45,7 +43,7 @@ def measure_likelihood(
         perplexity=math.exp(min(nats / tokens, 700)),  # beyond that, a float overflows
         bits_per_character=nats / math.log(2) / max(characters, 1),
         accuracy=correct / tokens,
-        too_long=len(sources) - len(fitting),
+        too_long=len(rows) - len(fitting),
     )
 
 

@@ -80,7 +80,9 @@ class TransformersEngine(Engine):
     def likelihood(
         self, sources: Sequence[str], references: Sequence[str], direction: Direction
     ) -> Likelihood:
-        return measure_likelihood(self, sources, references, direction)
+        encoded = self.encode_sources(sources, direction), self.encode_targets(references, direction)
+        rows = list(zip(*encoded, references, strict=True))
+        return measure_likelihood(self.model, self.predict, rows, self.positions)
 
     @torch.inference_mode()
     def align(self, source: str, translation: str, direction: Direction) -> Alignment | None:

@@ -1,5 +1,6 @@
 import json
 from itertools import combinations
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -9,6 +10,7 @@ from hf_bantu.corpus import DataOptions, prepare
 from hf_bantu.corpus.text import key
 from hf_bantu.errors import DataError
 from hf_bantu.languages import Direction
+from hf_bantu.records import read_manifest
 
 EN_ZU = Direction("en", "zu")
 LANGUAGES = ["en", "af", "sn", "xh", "zu"]
@@ -95,7 +97,7 @@ def test_the_default_split_is_capped_but_not_a_given_or_a_stored_one(tmp_path, w
     capped, asked = prepare(options), prepare(DataOptions(data=[stem], split="70/15/15"))
     assert [capped.sizes(split)[EN_ZU] for split in ("train", "dev", "test")] == [11_000, 2000, 2000]
     assert all(texts(capped, split) < texts(asked, split) for split in ("dev", "test"))
-    format_1 = {"columns": None, "split": "70/15/15", "no_filter": []}
+    format_1 = read_manifest(Path(__file__).parents[2] / "stored" / "run-1").data.options.as_json()
     assert prepare(options.continuing(format_1)).describe([EN_ZU]) == asked.describe([EN_ZU])
     assert options.continuing(options.stored()).stored() == options.stored()
 

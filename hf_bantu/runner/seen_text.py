@@ -1,0 +1,61 @@
+"""What a run's model has seen: its own training text, and that of the models it builds on."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import compress
+from pathlib import Path
+
+from hf_bantu.corpus import Corpus
+from hf_bantu.evaluation.fingerprints import Fingerprints
+from hf_bantu.plan import Plan
+
+logger = logging.getLogger(__name__)
+
+
+def inherited_fingerprints(models: Iterable[Path]) -> Fingerprints:
+    """Of the folders of a base, a teacher, or a run that is continued."""
+    joined = Fingerprints.of([])
+    for folder in models:
+        joined |= Fingerprints.read(folder)
+    return joined
+
+
+def own_fingerprints(plan: Plan, corpus: Corpus) -> Fingerprints:
+    def sentences() -> Iterator[str]:
+        for direction in plan.directions:
+            rows = corpus.pairs("train", direction)
+            yield from (*rows["source"][:], *rows["target"][:])
+        for language in plan.monolingual_languages:
+            yield from corpus.text_in(language)
+        for language in plan.borrowed_languages:
+            yield from corpus.sentences(language)
+
+    return Fingerprints.of(sentences())
+
+
+def without_seen_dev(corpus: Corpus, inherited: Fingerprints) -> Corpus:
+    """A dev pair that the base has learnt would choose the checkpoint that has forgotten the least."""
+    bitexts = [
+        each.having(compress(each.pairs, ~inherited.seen(*each.sides().values())))
+        if each.split == "dev"
+        else each
+        for each in corpus.bitexts
+    ]
+    return replace(corpus, bitexts=bitexts)
+
+
+def warn_of_seen(corpus: Corpus, inherited: Fingerprints) -> None:
+    """Before training, while the user can still choose other held-out sets."""
+    for split, outcome in (("dev", "are not used"), ("test", "are left out of the scores")):
+        seen = [inherited.seen(*each.sides().values()) for each in corpus.bitexts if each.split == split]
+        if number := sum(int(each.sum()) for each in seen):
+            logger.warning(
+                f"The model that this run builds on was trained on {number:,} of the "
+                f"{sum(map(len, seen)):,} {split} pairs. They {outcome}."
+            )
+    if not inherited.is_complete:
+        logger.warning(
+            "The training text of the model that this run builds on is not known. If it holds dev or test "
+            "sentences, the scores will be too high."
+        )

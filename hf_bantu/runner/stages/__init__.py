@@ -1,0 +1,1 @@
+"""A plan's stages, run one after another."""

@@ -1,0 +1,119 @@
+"""What each stage of a run is given: its text, its settings and its part of the budget."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from datasets import Dataset
+
+from hf_bantu.corpus.cleaning.synthetic import TAG
+from hf_bantu.evaluation.measuring import SAMPLE_PAIRS, sample
+from hf_bantu.languages import Direction
+from hf_bantu.models.family import Job
+from hf_bantu.plan import Best, Generate, Stage, Train
+from hf_bantu.runner.spec.run_spec import RunSpec
+from hf_bantu.runner.stages.budget import scored_sentences, share_budget
+from hf_bantu.settings import CommonSettings
+from hf_bantu.system.files import read_json
+from hf_bantu.training.schedule import Budget
+
+# Of the time of the training that follows, and pays for it.
+GENERATING_SHARE, QUICK_SHARE = 0.5, 0.3
+PAIRS = "pairs.json"  # what a Generate stage leaves
+
+
+class Jobs:
+    def __init__(
+        self,
+        spec: RunSpec,
+        settings: Mapping[str, CommonSettings],
+        products: Mapping[Stage, Path],
+        logs: Path,
+    ) -> None:
+        self.spec, self.settings, self.products, self.logs = spec, settings, products, logs
+        self.plan, self.request = spec.plan, spec.request
+        self.corpus = replace(spec.corpus, bitexts=[*spec.corpus.bitexts, *spec.repeated])
+        self._budgets = share_budget(
+            spec.budgeted, steps=self.request.steps, minutes=self.request.minutes, scored=self._scored()
+        )
+
+    def budget(self, stage: Train | Generate) -> Budget:
+        if isinstance(stage, Train) and stage in self._budgets:
+            return self._budgets[stage]
+        later = self.plan.stages[self.plan.stages.index(stage) :]
+        seconds = next((budget.seconds for each, budget in self._budgets.items() if each in later), None)
+        share = QUICK_SHARE if isinstance(stage, Train) else GENERATING_SHARE
+        return Budget(seconds=seconds and seconds * share)
+
+    def of(self, stage: Train, started: float, checkpoints: Path) -> Job:
+        job = self.alone(stage, self.budget(stage), started, checkpoints)
+        corpus = self.corpus
+        return replace(
+            job,
+            synthetic=synthetic_pairs(
+                {each: self.products[each] for each in stage.synthetic}, stage.directions
+            ),
+            lineage={each: corpus.pairs("train", each) for each in self.plan.lineage_directions(stage)},
+            monolingual={
+                each: corpus.sentences(each) + corpus.text_in(each) for each in stage.embeddings_from
+            },
+            parent=self.products[stage.start_from] if stage.start_from else None,
+            base=None if stage.start_from or stage.family else self.spec.base,
+            related={each: corpus.pairs("train", each) for each in stage.related},
+            continues=self.spec.states.get(stage),
+            only_into=stage.only_into,
+        )
+
+    def alone(self, stage: Train, budget: Budget, started: float, checkpoints: Path) -> Job:
+        """For a stage that builds on nothing but its own pairs."""
+        corpus = self.corpus
+        train = {direction: corpus.pairs("train", direction) for direction in stage.directions}
+        with_dev = [direction for direction in stage.directions if direction in corpus.sizes("dev")]
+        own = [direction for direction in with_dev if set(direction) == set(self.request.pair)]
+        return Job(
+            train=train,
+            synthetic={},
+            dev={direction: sample(corpus.pairs("dev", direction)) for direction in with_dev},
+            lineage=train,
+            monolingual={},
+            watch=(own or with_dev) if self.spec.chooses_on_dev else [],
+            parent=None,
+            base=None,
+            settings=self.settings[self.spec.family_of(stage)],
+            budget=budget,
+            rate=stage.rate,
+            seed=self.request.seed,
+            started=started,
+            checkpoints=checkpoints,
+            logs=self.logs / checkpoints.name,
+        )
+
+    def _scored(self) -> float:
+        """A Best stage has every model translate dev and test."""
+        sentences = scored_sentences(self.spec.routes, self.corpus)
+        if isinstance(last := self.plan.stages[-1], Best):
+            for rival in last.stages[1:]:
+                dev, test = (
+                    self.corpus.sizes(split).get(rival.directions[0], 0) for split in ("dev", "test")
+                )
+                sentences += 2 * min(dev, SAMPLE_PAIRS) + test
+        return sentences
+
+
+def synthetic_pairs(
+    folders: Mapping[Generate, Path], directions: Iterable[Direction]
+) -> dict[Direction, Dataset]:
+    """The pairs that Generate stages saved, for each of the directions that has some."""
+    saved = {stage: read_json(folder / PAIRS) for stage, folder in folders.items()}
+    found = {}
+    for direction in directions:
+        sources, targets = [], []
+        for stage, sides in saved.items():
+            # A teacher's output is a model to follow only in the direction that it wrote.
+            if stage.direction == direction or (stage.direction == direction.reversed() and not stage.distil):
+                tag = "" if stage.distil else f"{TAG} "
+                sources += [tag + line for line in sides[direction.source]]
+                targets += sides[direction.target]
+        if sources:
+            found[direction] = Dataset.from_dict({"source": sources, "target": targets})
+    return found
