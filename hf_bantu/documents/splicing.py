@@ -1,8 +1,6 @@
 """Changing a file only where its text is, so that every other byte stays."""
 
-import io
 import re
-import zipfile
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
@@ -49,20 +47,3 @@ def rewrite_text(content: bytes, job: Job, rewrite: Callable[[str, Job], str]) -
         if result == source
         else (bom + result.replace("\n", line_end[0] if line_end else "\n")).encode()
     )
-
-
-def check_unpacked(content: bytes, name: str, limit: int | None = None) -> None:
-    """Word and Excel files are zip archives, and have the limit of a corpus's archives."""
-    from hf_bantu.corpus.formats.file import unpacking_limit
-
-    limit = limit or unpacking_limit(len(content))
-    try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            size = sum(entry.file_size for entry in archive.infolist())  # zipfile reads no more than this
-    except zipfile.BadZipFile:
-        return  # the format says what is wrong with it
-    if size > limit:
-        raise DataError(
-            f"{name} unpacks to {size / 2**20:,.0f} MiB, and the limit for it is {limit / 2**20:,.0f} MiB. "
-            "Divide it into smaller files."
-        )

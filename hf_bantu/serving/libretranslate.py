@@ -12,11 +12,11 @@ from werkzeug.exceptions import BadRequest, NotFound
 from hf_bantu.documents import formats
 from hf_bantu.documents.files import paragraphs_of
 from hf_bantu.documents.formats.html import translate_html
-from hf_bantu.documents.splicing import check_unpacked
 from hf_bantu.languages import Direction, language_code, language_name
 from hf_bantu.serving import fields
 from hf_bantu.serving.downloads import MINUTES, Downloads
 from hf_bantu.serving.service import MAX_UNPACKED_BYTES, Service, check_length
+from hf_bantu.system.unpacking import check_unpacked
 
 AUTO = "auto"
 MAX_TEXTS = 1_000

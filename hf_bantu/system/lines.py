@@ -13,57 +13,57 @@ MAX_LINE = 1_000_000  # characters
 _UTF_8_LETTER = re.compile(rb"[\xc3-\xc5][\x80-\xbf]|[\xe1\xe2][\x80-\xbf]{2}")
 
 
+def read_bytes(path: str | Path, name: str) -> bytes:
+    try:
+        return Path(path).read_bytes()
+    except OSError as error:
+        raise DataError(f"Cannot read {name}: {error.strerror}. Check the path.") from error
+
+
 def read_text(path: str | Path, name: str | None = None) -> str:
-    """A UTF-8 file, or Windows' "Unicode text", with LF line ends. Messages call it `name`."""
+    """With LF line ends. Messages call the file `name`."""
     name = name or str(path)
+    return with_lf(decoded(read_bytes(path, name), name))
+
+
+def decoded(content: bytes, name: str, *, is_table: bool = False) -> str:
+    """UTF-8, or Windows' "Unicode text". A table may also be in the Windows-1252 of Excel's plain CSV."""
     try:
-        data = Path(path).read_bytes()
-        text = data.decode("utf-16" if data[:2] in (codecs.BOM_LE, codecs.BOM_BE) else "utf-8-sig")
-    except OSError as error:
-        raise DataError(f"Cannot read {name}: {error.strerror}. Check the path.") from error
+        text = content.decode("utf-16" if content[:2] in (codecs.BOM_LE, codecs.BOM_BE) else "utf-8-sig")
     except UnicodeDecodeError as error:
-        if b"\0" in error.object[:1000]:
+        if b"\0" in content[:1000]:
             raise _not_text(name) from error
-        line = len(re.findall(rb"\r\n?|\n", error.object[: error.start])) + 1
-        raise DataError(f"{name}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from error
-    return _with_lf(text, name)
-
-
-def read_table_text(path: Path, name: str) -> str:
-    """Also the Windows-1252 in which Excel saves a CSV on Windows."""
-    from bs4.dammit import UnicodeDammit
-
-    try:
-        data = path.read_bytes() or b"\n"
-    except OSError as error:
-        raise DataError(f"Cannot read {name}: {error.strerror}. Check the path.") from error
-    decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
-    encoding = decoded.original_encoding or "utf-8"
-    if decoded.contains_replacement_characters or not encoding.startswith(("utf-", "windows-1252")):
-        raise _not_text(name)
-    text = _with_lf(decoded.unicode_markup or "", name)
-    if encoding == "windows-1252":
-        if _UTF_8_LETTER.search(data):
-            raise DataError(f"{name} mixes UTF-8 with other bytes. Mend it, and save it as CSV UTF-8.")
+        if not is_table:
+            line = len(re.findall(rb"\r\n?|\n", error.object[: error.start])) + 1
+            raise DataError(
+                f"{name}, line {line}: this is not UTF-8 text. Save the file as UTF-8."
+            ) from error
+        text = content.decode("cp1252", errors="replace")
+        if _UTF_8_LETTER.search(content) or "\ufffd" in text:
+            raise DataError(
+                f"{name} mixes UTF-8 with other bytes. Mend it, and save it as CSV UTF-8."
+            ) from error
         logger.warning(
             f"{name} is not UTF-8, and is read as Windows-1252. That has no letters such as ṱ and ẹ, which "
             "Excel saves as ?. If the text has any, save it as CSV UTF-8."
         )
+    if "\0" in text:
+        raise _not_text(name)
     return text
+
+
+def line_end_of(text: str) -> re.Pattern[str]:
+    """A bare CR ends lines only in a file whose lines end that way. A stray one must not add a line."""
+    bare = text.count("\r") - text.count("\r\n") - text.count("\r\r\n")
+    return re.compile(r"\r{0,2}\n|\r" if bare >= text.count("\n") else r"\r{0,2}\n")
+
+
+def with_lf(text: str) -> str:
+    return line_end_of(text).sub("\n", text) if "\r" in text else text
 
 
 def _not_text(name: str) -> DataError:
     return DataError(f"{name} is not a plain text file. If it holds text, save that as UTF-8.")
-
-
-def _with_lf(text: str, name: str) -> str:
-    if "\0" in text:
-        raise _not_text(name)
-    if "\r" not in text:
-        return text
-    text = re.sub(r"\r{1,2}\n", "\n", text)
-    # A bare CR ends lines only in a file whose lines end that way. A stray one must not add a line.
-    return text.replace("\r", "\n") if text.count("\r") >= text.count("\n") else text
 
 
 def read_lines(path: str | Path, name: str | None = None) -> list[str]:

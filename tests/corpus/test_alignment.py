@@ -112,7 +112,9 @@ def test_cleaning_removes_the_rows_between_a_merged_and_a_split_line(tmp_path, w
     assert corpus.sentences("en") == english[:4] + english[26:]
     assert corpus.removed_counts([EN_ZU]) == {"misaligned": 22}
     assert "first at line 5" in caplog.text
-    assert "misaligned" not in prepare(DataOptions(**options).continuing({})).removed_counts([EN_ZU])
+    assert "misaligned" not in prepare(
+        DataOptions(**options).continuing({"default_filters": ["empty"]})
+    ).removed_counts([EN_ZU])
 
 
 def test_a_half_translated_table_has_not_slipped(tmp_path, write_sides):

@@ -31,8 +31,8 @@ def test_a_column_is_added_and_the_rest_stays(text, column, expected):
     [
         ("id,text\n1,a\n", "no column named for English. It starts with: 'id', 'text'. Give --column"),
         ("en,English\na,b\n", "the columns 'en' and 'English'"),
-        ("id,en\n1,a, b\n2,c\n", "row 2: 3 cells under a header of 2"),
-        ('id,en\n1,"a\n2,b\n', "line 2"),
+        ("id,en\n1,a, b\n2,c\n", "line 2: 3 cells where the first row has 2"),
+        ('id,en\n0,"x, y"\n1,"a\n2,b\n', "line 3"),
         ("", "It starts with: nothing"),
     ],
 )
@@ -84,3 +84,25 @@ def test_a_formula_without_a_value_is_not_passed_over():
     workbook.save(saved := io.BytesIO())
     with pytest.raises(DataError, match="row 2: a formula has no stored value"):
         run("a.xlsx", saved.getvalue())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "pupil,subject,remark\n1,English,The child wants water.\n2,Maths,Good\n",
+        "pupil,subject,remark\nThandi,English,Good\nSipho,Maths,Good\n",
+        "Term 1\n\npupil,subject,remark\n\nThandi,en,\nSipho,Maths,Good\n",
+        ",subject,remark\nThandi,English,Good\nSipho,Maths,Good\n",
+        "1,English,The child wants water.\n2,Maths,Good\n",
+        "subject\nEnglish\nMaths\n",
+        "English leaflet\nid,text\n1,Water\n2,Food\n",
+    ],
+)
+@pytest.mark.parametrize("name", ["a.csv", "a.xlsx"])
+def test_a_cell_of_data_or_a_title_is_not_taken_for_the_header(text, name):
+    workbook = openpyxl.Workbook()
+    for line in text.splitlines():
+        workbook.active.append(line.split(","))
+    workbook.save(saved := io.BytesIO())
+    with pytest.raises(DataError, match=r"no column named for English.*Give --column"):
+        run(name, text if name == "a.csv" else saved.getvalue())

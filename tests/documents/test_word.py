@@ -216,7 +216,7 @@ def test_a_small_file_that_unpacks_to_a_huge_one_is_refused():
     with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("word/document.xml", bytes(65 * 2**20))
     for name in ("a.docx", "a.xlsx"):
-        with pytest.raises(DataError, match="unpacks to 65 MiB, and the limit for it is 64 MiB"):
+        with pytest.raises(DataError, match="unpacks to more than the limit for it, 64 MiB"):
             run(name, packed.getvalue())
 
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hf_bantu.corpus.formats.file import is_hidden
-from hf_bantu.corpus.formats.names import language_named
 from hf_bantu.errors import DataError
 from hf_bantu.languages import Direction
+from hf_bantu.languages.words import language_named
 
 logger = logging.getLogger(__name__)
 

@@ -9,10 +9,11 @@ from hf_bantu.corpus.formats.columns import NoPairs
 from hf_bantu.corpus.formats.file import File
 from hf_bantu.corpus.formats.hints import Hints
 from hf_bantu.corpus.formats.inline import elements, name_of, text_of
-from hf_bantu.corpus.formats.layout import Row
-from hf_bantu.corpus.formats.names import language_named, language_of_locale, words_of
-from hf_bantu.corpus.formats.table import bitexts_of
+from hf_bantu.corpus.formats.layout import Texts
+from hf_bantu.corpus.formats.names import language_of_locale, words_of
+from hf_bantu.corpus.formats.pairing import bitexts_of
 from hf_bantu.errors import DataError
+from hf_bantu.languages.words import language_named
 
 logger = logging.getLogger(__name__)
 
@@ -31,7 +32,7 @@ def read_po(file: File, hints: Hints) -> list[Bitext]:
         raise DataError(f"{file} is not a readable PO file: {cause}. Mend it, or export it again.") from error
     header = catalogue.metadata
     source, target = _languages(header.get("X-Source-Language") or "en", header.get("Language"), file, hints)
-    rows: list[Row | None] = []
+    rows: list[Texts | None] = []
     for entry in catalogue:
         if entry.obsolete or entry.msgid in _CREDITS:
             continue
@@ -39,7 +40,7 @@ def read_po(file: File, hints: Hints) -> list[Bitext]:
         for number, original in enumerate(filter(None, (entry.msgid, entry.msgid_plural))):
             is_finished = forms.get(number) and not entry.fuzzy
             rows.append(
-                Row(entry.linenum, {source: original, target: forms[number]}) if is_finished else None
+                Texts(entry.linenum, {source: original, target: forms[number]}) if is_finished else None
             )
     return _finished(rows, file)
 
@@ -49,7 +50,7 @@ def read_xliff(file: File, hints: Hints) -> list[Bitext]:
         return _finished((row for unit in units for row in _xliff_rows(unit, file, hints)), file)
 
 
-def _xliff_rows(unit: Any, file: File, hints: Hints) -> Iterator[Row | None]:
+def _xliff_rows(unit: Any, file: File, hints: Hints) -> Iterator[Texts | None]:
     """XLIFF 1 has the text in a <trans-unit>, and XLIFF 2 in each <segment> of a <unit>."""
     inherited = {
         key: value for each in (*reversed(list(unit.iterancestors())), unit) for key, value in each.items()
@@ -70,7 +71,7 @@ def _xliff_rows(unit: Any, file: File, hints: Hints) -> Iterator[Row | None]:
             continue
         where = f"{file}, line {segment.sourceline}"
         texts = {source: text_of(original, where, codes), target: text_of(translation, where, codes)}
-        yield Row(segment.sourceline, texts) if texts[target].strip() else None
+        yield Texts(segment.sourceline, texts) if texts[target].strip() else None
     unit.clear()
 
 
@@ -99,7 +100,7 @@ def _languages(source: str | None, target: str | None, file: File, hints: Hints)
     return first, second
 
 
-def _finished(entries: Iterable[Row | None], file: File) -> list[Bitext]:
+def _finished(entries: Iterable[Texts | None], file: File) -> list[Bitext]:
     """None stands for an entry that is not finished."""
     entries = list(entries)
     if not (rows := [row for row in entries if row]):

@@ -40,7 +40,7 @@ def named_columns(header: Sequence[str], hints: Hints) -> dict[int, str]:
     """The language of each column that has one, by position; nothing if fewer than two have."""
     if chosen := chosen_columns(header, hints):
         return chosen
-    found = {i: code for i, name in enumerate(header) if (code := headers.language_of(name, hints.pair))}
+    found = headers.languages_of(header, hints.pair, needed=0 if len(side_columns(header)) > 1 else 2)
     if len(found) < 2 and hints.roles:
         found = {i: hints.roles[side] for i, side in side_columns(header).items()}
     return found if len(set(found.values())) > 1 else {}

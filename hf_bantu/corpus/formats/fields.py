@@ -5,11 +5,11 @@ from typing import Any
 
 from hf_bantu.corpus.formats.columns import NoPairs, unknown_columns
 from hf_bantu.corpus.formats.hints import Hints
-from hf_bantu.corpus.formats.layout import Layout, Row, is_header
+from hf_bantu.corpus.formats.layout import Layout, Texts, is_header
 from hf_bantu.errors import DataError
 
 
-def rows_of_records(records: Iterable[tuple[int, Any]], place: str, hints: Hints) -> Iterator[Row]:
+def rows_of_records(records: Iterable[tuple[int, Any]], place: str, hints: Hints) -> Iterator[Texts]:
     """Numbered records, flat or with their languages under one key. Each may have its own languages."""
     layouts: dict[tuple[str, ...], Layout | None] = {}
 
@@ -55,7 +55,7 @@ def _the_nested_text(
 
 def _with_a_side_missing(
     records: list[tuple[int, Mapping[str, Any]]], layouts: list[Layout], place: str, hints: Hints
-) -> Iterator[Row]:
+) -> Iterator[Texts]:
     """Such a record is known by the keys of the others."""
     for line, record in records:
         fitting = (

@@ -6,13 +6,10 @@ from dataclasses import dataclass, fields
 from pathlib import Path, PurePath
 
 from hf_bantu.corpus.bitext import Source
-from hf_bantu.corpus.formats.names import SPLIT_NAMES, language_named, source_name, split_of
+from hf_bantu.corpus.formats.names import SPLIT_NAMES, source_name, split_of
 from hf_bantu.errors import DataError
+from hf_bantu.languages.words import language_named
 from hf_bantu.system.lines import read_text
-
-MAX_UNPACKED = 8 * 2**30
-MAX_EXPANSION = 100  # text packs to a third or a tenth
-ALWAYS_ALLOWED = 64 * 2**20
 
 
 @dataclass(frozen=True)
@@ -65,23 +62,3 @@ def _entry(listing: Path, name: str) -> Source | None:
 
 def is_hidden(path: PurePath) -> bool:
     return any(part.startswith((".", "~$", "__MACOSX")) for part in path.parts)
-
-
-def unpacking_limit(packed_bytes: int) -> int:
-    return min(MAX_UNPACKED, max(ALWAYS_ALLOWED, MAX_EXPANSION * packed_bytes))
-
-
-class Allowance:
-    """How much one archive may unpack to, with all the archives inside it."""
-
-    def __init__(self, file: File) -> None:
-        self.name = str(file)
-        self.left = unpacking_limit(file.path.stat().st_size)
-
-    def spend(self, size: int) -> None:
-        self.left -= size
-        if self.left < 0:
-            raise DataError(
-                f"{self.name} unpacks to more than the limit ({MAX_EXPANSION} times its size, and at most "
-                f"{MAX_UNPACKED // 2**30} GiB). If it is a real corpus, unpack it and give the files."
-            )

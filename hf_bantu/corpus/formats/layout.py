@@ -27,7 +27,9 @@ _NUMBERS = re.compile(r"\s*(?:\[+\s*(?:[-+]?\d+\.\d*(?:e[-+]?\d+)?[\s,]+){2}|-?\
 _TICK = re.compile(r"[\W\d]*(?:y|n|yes|no|true|false|ok|x|n/?a|done)?\W*", re.IGNORECASE)
 
 
-class Row(NamedTuple):
+class Texts(NamedTuple):
+    """What one row, record or unit of a file says in each language."""
+
     line: int
     texts: dict[str, str]  # by language
     split: str | None = None
@@ -75,7 +77,7 @@ class Layout:
         columns = [*self.languages, *self.naming]
         return all(i < min(len(cells), len(self.names)) and _tidy(cells[i]) == self.names[i] for i in columns)
 
-    def row(self, line: int, cells: Sequence[Any]) -> Row | None:
+    def row(self, line: int, cells: Sequence[Any]) -> Texts | None:
         """None for a draft that nobody has corrected."""
         cells = [*cells, *[None] * (len(self.header) - len(cells))]
         columns = self.languages | {i: self._language(line, cells[at]) for i, at in self.naming.items()}
@@ -88,7 +90,7 @@ class Layout:
                 raise self._ambiguous([*self.languages, i])
         if self.is_review and not all(text.strip() for text in texts.values()):
             return None
-        return Row(line, texts, None if self.split_at is None else split_named(cells[self.split_at]))
+        return Texts(line, texts, None if self.split_at is None else split_named(cells[self.split_at]))
 
     def _by_name(self, hints: Hints) -> dict[int, str]:
         found = named_columns(self.header, hints)

@@ -10,21 +10,13 @@ from typing import NamedTuple
 from hf_bantu.languages import Direction
 from hf_bantu.languages.codes import find_language
 from hf_bantu.languages.table import LANGUAGES
+from hf_bantu.languages.words import ALSO_WORDS, NOT_LANGUAGES, language_named
 
 SPLIT_NAMES = {
     **dict.fromkeys(("train", "training", "train-whole"), "train"),
     **dict.fromkeys(("dev", "valid", "validation", "val"), "dev"),
     **dict.fromkeys(("test", "devtest"), "test"),
 }
-# Each is also the ISO code or name of some language, which then needs --pair or --columns.
-NOT_LANGUAGES = {
-    *SPLIT_NAMES,
-    *("id", "ids", "idx", "uid", "no", "num", "row", "key", "url", "doc", "tag", "pos", "len", "label"),
-    *("src", "tgt", "trg", "ref", "hyp", "mt", "out", "raw", "all", "new", "old", "tok", "bpe"),
-    *("txt", "xml", "log", "bak", "tmp", "pdf", "png", "sh", "bin", "yml"),
-}
-# In a file's name these are more often words than codes, as in english_to_zulu or run_en.
-_ALSO_WORDS = {"to", "run", "her", "kin", "dig", "fan", "lol"}
 OPUS_CODES = {"ns": "nso"}  # of CCAligned and its kin, and of no standard
 WHOLE_FOLDER = "train-whole"  # where `data prepare` puts what --train gave
 FLORES_FILE = re.compile(r"(?:[a-z]{3}_[A-Z][a-z]{3}\.dev(?:test)?|dev(?:test)?\.[a-z]{3}_[A-Z][a-z]{3})")
@@ -34,13 +26,6 @@ _FLORES_CODE = re.compile(r"(?<![^.])(?P<language>[a-z]{3})_[A-Z][a-z]{3}(?:_[a-
 class Side(NamedTuple):
     language: str
     pattern: str  # the name with * for the language: what the files of one text have in common
-
-
-def language_named(name: str, hint: Direction | None, *, listed_only: bool = False) -> str | None:
-    """The language that a word names, unless the word more likely means something else."""
-    if hint and name.casefold() in hint:
-        return name.casefold()
-    return None if name.casefold() in NOT_LANGUAGES else find_language(name, listed_only=listed_only)
 
 
 @cache
@@ -64,7 +49,7 @@ def words_of(name: str) -> list[str]:
 
 def pair_named(stem: str, hint: Direction | None) -> Direction | None:
     """The pair in a name such as aligned_eng_zul, news.en-zu or English to Zulu."""
-    words = [word for word in words_of(stem) if word.casefold() not in _ALSO_WORDS]
+    words = [word for word in words_of(stem) if word.casefold() not in ALSO_WORDS]
     languages = [language_named(word, hint, listed_only=True) for word in words]
     pairs = [Direction(a, b) for a, b in pairwise(languages) if a and b and a != b]
     return pairs[0] if len(pairs) == 1 else None

@@ -7,12 +7,13 @@ from typing import Any
 
 from hf_bantu.corpus.bitext import Bitext
 from hf_bantu.corpus.formats.fields import rows_of_records
-from hf_bantu.corpus.formats.file import Allowance, File
+from hf_bantu.corpus.formats.file import File
 from hf_bantu.corpus.formats.hints import Hints
 from hf_bantu.corpus.formats.names import split_named
-from hf_bantu.corpus.formats.table import bitexts_of
+from hf_bantu.corpus.formats.pairing import bitexts_of
 from hf_bantu.errors import DataError
 from hf_bantu.system.lines import read_text
+from hf_bantu.system.unpacking import Allowance
 
 _VALUE_START = re.compile(r"[^\s\ufeff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -99,7 +100,9 @@ def _parquet_records(file: File) -> Iterator[tuple[int, Any]]:
     try:
         with pyarrow.parquet.ParquetFile(file.path) as table:
             groups = map(table.metadata.row_group, range(table.num_row_groups))
-            Allowance(file).spend(sum(group.total_byte_size for group in groups))
+            Allowance(str(file), file.path.stat().st_size).spend(
+                sum(group.total_byte_size for group in groups)
+            )
             yield from enumerate(
                 (each for batch in table.iter_batches(1000) for each in batch.to_pylist()), 1
             )

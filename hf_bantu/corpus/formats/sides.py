@@ -7,10 +7,11 @@ from collections.abc import Callable, Sequence
 from pathlib import PurePath
 from typing import TypeVar
 
-from hf_bantu.corpus.formats.names import Side, language_named, possible_sides
+from hf_bantu.corpus.formats.names import Side, possible_sides
 from hf_bantu.errors import DataError
 from hf_bantu.languages import Direction, is_bantu
 from hf_bantu.languages.table import LANGUAGES
+from hf_bantu.languages.words import language_named
 
 logger = logging.getLogger(__name__)
 AnyPath = TypeVar("AnyPath", bound=PurePath)

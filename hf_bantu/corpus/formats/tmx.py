@@ -7,9 +7,9 @@ from hf_bantu.corpus.bitext import Bitext
 from hf_bantu.corpus.formats.file import File
 from hf_bantu.corpus.formats.hints import Hints
 from hf_bantu.corpus.formats.inline import elements, text_of
-from hf_bantu.corpus.formats.layout import Row
+from hf_bantu.corpus.formats.layout import Texts
 from hf_bantu.corpus.formats.names import language_of_locale
-from hf_bantu.corpus.formats.table import bitexts_of
+from hf_bantu.corpus.formats.pairing import bitexts_of
 from hf_bantu.errors import DataError
 
 _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
@@ -20,7 +20,7 @@ def read(file: File, hints: Hints) -> list[Bitext]:
         return bitexts_of(_rows(units, str(file)), file.origin(), str(file), file.split)
 
 
-def _rows(units: Iterator[Any], place: str) -> Iterator[Row]:
+def _rows(units: Iterator[Any], place: str) -> Iterator[Texts]:
     languages: set[str] = set()
     lone = []
     for unit in units:
@@ -28,7 +28,7 @@ def _rows(units: Iterator[Any], place: str) -> Iterator[Row]:
         languages.update(variants)
         # A unit may hold several wordings in one language, such as en-GB and en-US. Each makes a row.
         for i in range(max(map(len, variants.values()), default=0)):
-            row = Row(
+            row = Texts(
                 unit.sourceline, {code: texts[min(i, len(texts) - 1)] for code, texts in variants.items()}
             )
             if len(variants) > 1:
@@ -37,7 +37,7 @@ def _rows(units: Iterator[Any], place: str) -> Iterator[Row]:
                 lone.append(row)
         unit.clear()
     if len(languages) > 1:
-        yield from (Row(row.line, dict.fromkeys(languages, "") | row.texts) for row in lone)
+        yield from (Texts(row.line, dict.fromkeys(languages, "") | row.texts) for row in lone)
 
 
 def _wordings(unit: Any, where: str) -> dict[str, list[str]]:

@@ -11,8 +11,9 @@ from collections.abc import Callable, Iterator
 from pathlib import Path, PureWindowsPath
 from typing import IO, Any
 
-from hf_bantu.corpus.formats.file import Allowance, File, is_hidden
+from hf_bantu.corpus.formats.file import File, is_hidden
 from hf_bantu.errors import DataError
+from hf_bantu.system.unpacking import Allowance
 
 MAX_NESTING = 3  # archives inside archives
 MAX_MEMBERS = 10_000
@@ -33,7 +34,7 @@ def unpacked(file: File, scratch: Path, allowance: Allowance | None = None, dept
         )
     unpack = {".zip": _unzip, ".tar": _untar}.get(suffix, _decompress)
     try:
-        allowance = allowance or Allowance(file)
+        allowance = allowance or Allowance(str(file), file.path.stat().st_size)
         members = unpack(file, Path(tempfile.mkdtemp(dir=scratch)), allowance)
     except _DAMAGE as error:
         raise DataError(f"Cannot unpack {file}: {error}. Download or pack it again.") from error

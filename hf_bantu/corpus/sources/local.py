@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path, PurePath
 
 from hf_bantu.corpus.bitext import Bitext
-from hf_bantu.corpus.formats import READERS, aligned, delimited, sides
+from hf_bantu.corpus.formats import READERS, aligned, sides, tables
 from hf_bantu.corpus.formats.columns import NoPairs
 from hf_bantu.corpus.formats.file import File, is_hidden
 from hf_bantu.corpus.formats.hints import Hints
@@ -119,7 +119,7 @@ def _read_other(file: File, hints: Hints, *, alone: bool) -> list[Bitext]:
     language = sides.language_of(file.shown, hints.pair)
     if suffix == ".txt" or alone:
         try:
-            return delimited.read(file, hints)
+            return tables.read_delimited(file, hints)
         except NoPairs:
             if not language:
                 raise

@@ -6,12 +6,12 @@ import zlib
 from pathlib import Path
 
 from hf_bantu.corpus.bitext import Source, stored
-from hf_bantu.corpus.formats.file import Allowance, File
 from hf_bantu.corpus.sources.opus_api import Entry, ask, best, entries_of, language_of_code
 from hf_bantu.corpus.sources.remote import cached, download, status_of
 from hf_bantu.errors import DataError
 from hf_bantu.languages import Direction
 from hf_bantu.languages.table import LANGUAGES
+from hf_bantu.system.unpacking import Allowance
 
 _SPEC = re.compile(r"opus:(?P<corpus>[\w.+-]+)(?::(?P<pair>[^@]+))?(?:@(?P<version>.+))?")
 _CODES = re.compile(r"([a-z]{2,3}(?:_[A-Za-z]{2})?)-([a-z]{2,3}(?:_[A-Za-z]{2})?)")
@@ -53,7 +53,7 @@ def _download(entry: Entry, folder: Path) -> Source:
         download(entry.url, archive)
         with zipfile.ZipFile(archive) as packed:
             unpacked_size = sum(member.file_size for member in packed.infolist())
-            Allowance(File(archive, Path(spec), Path(spec))).spend(unpacked_size)
+            Allowance(spec, archive.stat().st_size).spend(unpacked_size)
             if damaged := packed.testzip():
                 raise zipfile.BadZipFile(f"{damaged} is damaged")
     except (OSError, HTTPError, zipfile.BadZipFile, zlib.error) as error:

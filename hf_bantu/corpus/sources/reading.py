@@ -10,7 +10,7 @@ from hf_bantu.corpus.bitext import Bitext, Source, stored
 from hf_bantu.corpus.formats.fields import rows_of_records
 from hf_bantu.corpus.formats.hints import Hints
 from hf_bantu.corpus.formats.names import split_named
-from hf_bantu.corpus.formats.table import bitexts_of
+from hf_bantu.corpus.formats.pairing import bitexts_of
 from hf_bantu.corpus.options import DataOptions, Given
 from hf_bantu.corpus.sources.local import read_path
 from hf_bantu.errors import DataError, MissingDataError

@@ -1,84 +1,33 @@
 """CSV and TSV: one column is translated into a new last one."""
 
-import csv
-import io
 import re
-from collections.abc import Iterator
-from itertools import islice
+from codecs import BOM_UTF8
 
-from hf_bantu.documents.formats.columns import MAX_TITLE_ROWS, find_column, new_cells, no_column
+from hf_bantu.documents.formats.columns import find_column, find_header, new_cells, no_column
 from hf_bantu.documents.job import Job
-from hf_bantu.documents.splicing import decode
-from hf_bantu.errors import DataError
+from hf_bantu.system.lines import line_end_of
+from hf_bantu.tables.delimited import SEPARATORS, Delimited
 
-SEPARATORS = ",;\t|"
 _FORMULA = re.compile(r"\s*[=+@-](?![\d.,]*$)")  # a spreadsheet would compute it
 
 
 def rewrite(content: bytes, job: Job) -> bytes:
-    bom, text = decode(content, job.name)
-    lines = io.StringIO(text, newline="").readlines()
-    separator = _separator(lines, job)
-    records = list(_records(lines, separator, job.name))
-    rows = [cells for _, cells in records]
-    column = find_column(rows, job)
-    if column is None:
+    table = Delimited(content, job.name, lambda top: find_header(top, job))
+    if not table.header_line and not find_column(table.top(), job):
+        raise no_column(table.top(), job)
+    rows = table.rows()
+    if not (column := find_column(rows, job)):
         raise no_column(rows, job)
-    first = column.header or 0
-    width = max(map(len, rows[first:]))
-    for number, row in enumerate(rows[first:], first + 1):
-        if column.header is not None and any(cell.strip() for cell in row[len(rows[first]) :]):
-            raise DataError(
-                f"{job.name}, row {number}: {len(row)} cells under a header of {len(rows[first])}. "
-                f"Put quotation marks around a cell that holds {separator!r}, or name every column."
-            )
-
-    added = new_cells(rows, column, job)
-    written = [bom]
-    for number, (record, cells) in enumerate(records):
-        body = record.rstrip("\r\n")
-        if number >= first and cells:
-            cell = _quoted(added.get(number, ""))
-            record = body + separator * (width - len(cells) + 1) + cell + record[len(body) :]
-        written.append(record)
-    return "".join(written).encode()
-
-
-def _separator(lines: list[str], job: Job) -> str:
-    """The one that shows the wanted header, and divides the most rows as it does the header."""
-
-    def merit(separator: str) -> tuple[bool, int]:
-        top = [line for line in lines[: 5 * MAX_TITLE_ROWS] if len(line) < csv.field_size_limit()]
-        rows = list(csv.reader(top, delimiter=separator))
-        column = find_column(rows, job)
-        table = [row for row in islice(rows, (column and column.header) or 0, None) if row]
-        is_even = all(len(row) <= len(table[0]) for row in table)
-        return column is not None, sum(len(row) == len(table[0]) > 1 for row in table) or is_even - 1
-
-    return max("\t" + SEPARATORS if job.name.lower().endswith(".tsv") else SEPARATORS, key=merit)
-
-
-def _records(lines: list[str], separator: str, name: str) -> Iterator[tuple[str, list[str]]]:
-    """Each row as it is written, and its cells."""
-    try:
-        yield from list(_read(lines, separator, name))
-    except DataError:
-        if separator != "\t":
-            raise
-        yield from ((line, line.rstrip("\r\n").split("\t")) for line in lines)  # many such files never quote
-
-
-def _read(lines: list[str], separator: str, name: str) -> Iterator[tuple[str, list[str]]]:
-    reader, done = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=True), 0
-    try:
-        for cells in reader:
-            yield "".join(lines[done : reader.line_num]), cells
-            done = reader.line_num
-    except csv.Error as error:
-        raise DataError(
-            f"{name}, line {done + 1}: {error}. "
-            "Put the whole cell in quotation marks, and double those inside."
-        ) from error
+    rows = [row for row in rows if row.line >= column.header_line]
+    added, width = new_cells(rows, column, job), max(len(row.cells) for row in rows)
+    pieces = re.split(f"({line_end_of(table.text).pattern})", table.text)  # each line, then its end
+    for line, cells in rows:
+        last_line = line + sum(cell.count("\n") for cell in cells)
+        pieces[2 * (last_line - 1)] += table.separator * (width - len(cells) + 1) + _quoted(
+            added.get(line, "")
+        )
+    # Windows-1252 cannot hold every translation, and Excel knows UTF-8 only by this mark.
+    return (b"" if content == table.text.encode() else BOM_UTF8) + "".join(pieces).encode()
 
 
 def _quoted(cell: str) -> str:

@@ -6,81 +6,56 @@ straight into the sheet's XML.
 
 import io
 import logging
-import warnings
 import zipfile
-import zlib
-from itertools import islice
 from typing import Any
 
 from lxml import etree
-from openpyxl.reader.excel import ExcelReader
 from openpyxl.utils import coordinate_to_tuple, get_column_letter
-from openpyxl.utils.escape import escape, unescape
+from openpyxl.utils.escape import escape
 
 from hf_bantu.documents.formats.columns import find_column, new_cells, no_column
 from hf_bantu.documents.job import Job
-from hf_bantu.documents.splicing import check_unpacked
 from hf_bantu.errors import DataError
+from hf_bantu.tables.workbook import read_sheets
 
 logger = logging.getLogger(__name__)
 
-MAX_COLUMNS = 256  # that are searched for the header
-MAX_ROWS, MAX_CELL = 2**20, 2**15 - 1  # Excel's limits
+MAX_CELL = 2**15 - 1  # Excel's limit
 _MAIN = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
 
 
 def rewrite(content: bytes, job: Job) -> bytes:
-    check_unpacked(content, job.name)
-    try:
-        sheets = _read_sheets(content)
-    except (OSError, KeyError, ValueError, SyntaxError, zipfile.BadZipFile, zlib.error) as error:
-        raise DataError(
-            f"{job.name} is not a readable workbook ({error}). Save it again as .xlsx."
-        ) from error
-    columns = {part: find_column(rows, job) for part, (_, rows) in sheets.items()}
-    if not any(columns.values()):
-        raise no_column(next((rows for _, rows in sheets.values() if rows), []), job)
-    for part, (title, rows) in sheets.items():
-        if not columns[part] and any(map(any, rows)):
-            logger.warning("%s: the sheet %r has no such column, and is left as it is.", job.name, title)
-
+    sheets = read_sheets(content, job.name)
+    found = {sheet.part: (sheet, column) for sheet in sheets if (column := find_column(sheet.rows, job))}
+    if not found:
+        raise no_column(next((sheet.rows for sheet in sheets if sheet.rows), []), job)
+    for sheet in sheets:
+        if sheet.part not in found and any(row.filled for row in sheet.rows):
+            logger.warning(
+                "%s: the sheet %r has no such column, and is left as it is.", job.name, sheet.title
+            )
+    for sheet, column in found.values():
+        if rows := [cell.row for cell in sheet.uncomputed if cell.column == column.position + 1]:
+            raise DataError(
+                f"{job.name}, row {rows[0]}: a formula has no stored value. Open the file and save it again."
+            )
     result = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(result, "w") as new:
         for entry in old.infolist():
             data = old.read(entry)
-            if column := columns.get(entry.filename):
-                cells = new_cells(sheets[entry.filename][1], column, job)
+            if entry.filename in found:
+                sheet, column = found[entry.filename]
+                cells = new_cells(sheet.rows, column, job)
                 if any(len(cell) > MAX_CELL for cell in cells.values()):
                     raise DataError(
                         f"{job.name}: a translation is longer than a cell can be. Divide its text."
                     )
-                data = _with_column(data, cells, column.position + 1, job.name)
+                data = _with_column(data, cells, column.position + 1)
             new.writestr(entry, data)
     return result.getvalue()
 
 
-def _read_sheets(content: bytes) -> dict[str, tuple[str, list[list[str]]]]:
-    """Each sheet's title and texts, by the name of its part in the archive."""
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", module="openpyxl")  # of styles and other things not read here
-        reader = ExcelReader(io.BytesIO(content), read_only=True, data_only=True)
-        reader.read()
-        parts = {sheet.name: link.target for sheet, link in reader.parser.find_sheets()}
-        return {parts[sheet.title]: (sheet.title, _texts(sheet)) for sheet in reader.wb.worksheets}
-
-
-def _texts(sheet: Any) -> list[list[str]]:
-    sheet.reset_dimensions()  # some programs declare too few rows
-    rows = []
-    for values in islice(sheet.iter_rows(max_col=MAX_COLUMNS, values_only=True), MAX_ROWS):
-        texts = [unescape(value) if isinstance(value, str) else "" for value in values] if any(values) else []
-        while texts and not texts[-1]:
-            texts.pop()
-        rows.append(texts)
-    return rows
-
-
-def _with_column(sheet: bytes, texts: dict[int, str], source: int, name: str) -> bytes:
+def _with_column(sheet: bytes, texts: dict[int, str], source: int) -> bytes:
     root = etree.fromstring(sheet, etree.XMLParser(resolve_entities=False))
     rows, number = {}, 0
     for row in root.iter(f"{_MAIN}row"):
@@ -91,15 +66,9 @@ def _with_column(sheet: bytes, texts: dict[int, str], source: int, name: str) ->
         coordinate_to_tuple(each.get("ref").split(":")[-1])[1] for each in root.iter(f"{_MAIN}mergeCell")
     ]
     free = max(filled + merged, default=0) + 1
-    for number, (_, cells) in rows.items():
-        if source in cells and _is_uncomputed(cells[source]):
-            raise DataError(
-                f"{name}, row {number}: a formula has no stored value. Open the file and save it again."
-            )
-
-    for index, text in texts.items():
-        row, cells = rows[index + 1]
-        cell = etree.Element(f"{_MAIN}c", r=f"{get_column_letter(free)}{index + 1}", t="inlineStr")
+    for line, text in texts.items():
+        row, cells = rows[line]
+        cell = etree.Element(f"{_MAIN}c", r=f"{get_column_letter(free)}{line}", t="inlineStr")
         cell.set("s", cells[source].get("s", "0"))
         holder = etree.SubElement(etree.SubElement(cell, f"{_MAIN}is"), f"{_MAIN}t")
         holder.text = escape(text).replace("_x000a_", "\n").replace("_x0009_", "\t")
@@ -112,10 +81,6 @@ def _with_column(sheet: bytes, texts: dict[int, str], source: int, name: str) ->
         dimension.set("ref", f"A1:{get_column_letter(free)}{max(rows, default=1)}")
     _copy_width(root, source, free)
     return etree.tostring(root, encoding="UTF-8", xml_declaration=True, standalone=True)
-
-
-def _is_uncomputed(cell: Any) -> bool:
-    return cell.find(f"{_MAIN}f") is not None and not cell.findtext(f"{_MAIN}v") and cell.get("t") != "str"
 
 
 def _by_column(row: Any) -> dict[int, Any]:

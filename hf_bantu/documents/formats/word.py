@@ -14,8 +14,8 @@ from docx.oxml.ns import qn
 from hf_bantu.documents.formats.word_markup import leaves_from, read_paragraph
 from hf_bantu.documents.formats.word_runs import leaves_of, replace_content, set_language
 from hf_bantu.documents.job import Job
-from hf_bantu.documents.splicing import check_unpacked
 from hf_bantu.errors import DataError
+from hf_bantu.system.unpacking import check_unpacked
 from hf_bantu.translation.drafts import joined
 
 MAX_TAGS = 2_000_000  # each takes up to a kilobyte of memory

@@ -7,11 +7,7 @@ from hf_bantu.errors import SettingsError
 from hf_bantu.models.defaults import Base, LearningRates, Scale
 from hf_bantu.models.family import Fitted, ForeignFamily, Job
 from hf_bantu.models.pretrained.checkpoint import T5_TYPES, TOKENIZER_FILES, model_type, weight_files
-from hf_bantu.models.pretrained.settings import (
-    CPU_BATCH_TOKENS,
-    GPU_BATCH_TOKENS,
-    PretrainedSettings,
-)
+from hf_bantu.models.pretrained.settings import CPU_BATCH_TOKENS, GPU_BATCH_TOKENS, PretrainedSettings
 from hf_bantu.records import Json
 from hf_bantu.system.files import read_json
 from hf_bantu.translation.engines.engine import Engine

@@ -1,23 +1,22 @@
 """Read back what speakers made of the rating sheets."""
 
-import csv
 import hashlib
-import io
 import re
-import warnings
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import fmean, stdev
 from typing import Any
 
-from openpyxl import load_workbook
 from scipy.special import stdtrit
 
-from hf_bantu.errors import NewerFormatError, RunError
+from hf_bantu.errors import DataError, NewerFormatError, RunError
 from hf_bantu.evaluation.comparison.records import Marks, RatedSystem, Ratings
 from hf_bantu.records import FORMAT_VERSION, Json, Record, read_record
 from hf_bantu.system.files import is_temporary
+from hf_bantu.tables.delimited import Delimited
+from hf_bantu.tables.rows import Row
+from hf_bantu.tables.workbook import read_sheets
 
 FOLDER, KEY = "ratings", "rating-key.json"
 SCALES = ("Meaning", "Fluency")
@@ -61,38 +60,30 @@ def read_key(folder: Path) -> RatingKey:
 
 def read_sheet(path: Path) -> tuple[list[Json], str | None]:
     """The lines under the header, wherever it and its columns now are, or why there are none."""
-    if path.suffix.lower() not in (".xlsx", ".csv"):
-        return [], "it is not read. Save it as .xlsx"
     try:
-        grids = _grids(path)
-    except Exception:  # a damaged workbook fails in zipfile, lxml or openpyxl, each in its own way
+        if path.suffix.lower() == ".xlsx":
+            tables = [sheet.rows for sheet in read_sheets(path.read_bytes(), path.name)]
+        elif path.suffix.lower() == ".csv":
+            tables = [Delimited(path.read_bytes(), path.name, _find_header).rows()]
+        else:
+            return [], "it is not read. Save it as .xlsx"
+    except (DataError, OSError):
         return [], "it cannot be opened. Save it again as .xlsx"
     lines = []
-    for grid in grids:
-        columns: dict[str, int] = {}
-        for number, cells in enumerate(grid, 1):
-            texts = dict(enumerate(map(plain, cells)))
-            if columns:
-                lines.append({"row": number} | {name: texts.get(at, "") for name, at in columns.items()})
-                continue
-            places = {text.casefold(): at for at, text in texts.items()}
-            if all(name.casefold() in places for name in HEADER[:-1]):
-                columns = {name: places[name.casefold()] for name in HEADER[:-1]}
+    for rows in tables:
+        if (at := _find_header(rows)) is not None:
+            names = [plain(cell).casefold() for cell in rows[at].cells]
+            for number, cells in rows[at + 1 :]:
+                texts = dict(zip(names, map(plain, cells), strict=False))
+                lines.append({"row": number} | {name: texts.get(name.casefold(), "") for name in HEADER[:-1]})
     return lines, None if lines else f"it has no rows under the headings {', '.join(HEADER[:-1])}"
 
 
-def _grids(path: Path) -> list[Sequence[Sequence[Any]]]:
-    content = path.read_bytes()
-    if path.suffix.lower() == ".xlsx":
-        with warnings.catch_warnings(action="ignore"):  # of Excel's features that openpyxl lacks
-            return [
-                list(each.values) for each in load_workbook(io.BytesIO(content), data_only=True).worksheets
-            ]
-    try:
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        text = content.decode("cp1252")  # Excel's plain "CSV"
-    return [list(csv.reader(io.StringIO(text, newline=""), delimiter=each)) for each in ",;\t"]
+def _find_header(rows: list[Row]) -> int | None:
+    wanted = {name.casefold() for name in HEADER[:-1]}
+    return next(
+        (i for i, row in enumerate(rows) if wanted <= {plain(cell).casefold() for cell in row.cells}), None
+    )
 
 
 def read_ratings(folder: Path, *, may_quote: bool) -> Ratings:

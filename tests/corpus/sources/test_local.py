@@ -4,9 +4,9 @@ import zipfile
 import pytest
 
 from hf_bantu.corpus import DataOptions
-from hf_bantu.corpus.formats import file
 from hf_bantu.corpus.sources.reading import read
 from hf_bantu.errors import DataError
+from hf_bantu.system import unpacking
 
 YES = [("Yes", "Yebo")]
 
@@ -108,7 +108,7 @@ def test_archives_write_nothing_outside_their_folder(tmp_path, pairs_in):
 
 
 def test_limits_on_archives(tmp_path, pairs_in, monkeypatch):
-    monkeypatch.setattr(file, "ALWAYS_ALLOWED", 1000)
+    monkeypatch.setattr(unpacking, "ALWAYS_ALLOWED", 1000)
     (tmp_path / "a.csv.gz").write_bytes(gzip.compress(b"a" * 10**6))
     for path in (tmp_path / "a.csv.gz", pack(tmp_path / "a.zip", {"a.csv": "a" * 10**6})):
         with pytest.raises(DataError, match="more than the limit"):

@@ -1,10 +1,11 @@
-"""Rows of cells, as a spreadsheet shows them: finding the header, and the rows under it."""
+"""Pairs in delimited text and workbooks: the header that names the languages, and the rows under it."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from statistics import mode
 
+from hf_bantu.corpus.bitext import Bitext
 from hf_bantu.corpus.formats.columns import (
     NoPairs,
     chosen_columns,
@@ -13,22 +14,59 @@ from hf_bantu.corpus.formats.columns import (
     numbered_columns,
     unknown_columns,
 )
+from hf_bantu.corpus.formats.file import File
 from hf_bantu.corpus.formats.hints import Hints
-from hf_bantu.corpus.formats.layout import Layout, Row
-from hf_bantu.corpus.formats.names import language_named
+from hf_bantu.corpus.formats.layout import Layout, Texts
+from hf_bantu.corpus.formats.names import split_named
+from hf_bantu.corpus.formats.pairing import bitexts_of
+from hf_bantu.errors import DataError
 from hf_bantu.languages.table import LANGUAGES
+from hf_bantu.languages.words import language_named
+from hf_bantu.system.lines import read_bytes
 from hf_bantu.tables import headers
+from hf_bantu.tables.delimited import Delimited
+from hf_bantu.tables.rows import Row, top_rows
+from hf_bantu.tables.workbook import read_sheets
 
 logger = logging.getLogger(__name__)
 
-MAX_TITLE_ROWS = 30
+
+def read_delimited(file: File, hints: Hints) -> list[Bitext]:
+    table = Delimited(read_bytes(file.path, str(file)), str(file), lambda rows: find_header(rows, hints))
+    # Refuse for the columns, not for some later fault of a file that may be no table at all.
+    rows = table.rows() if table.header_line or numbered_columns(hints) else table.top()
+    return bitexts_of(_texts(rows, str(file), hints), file.origin(), str(file), file.split)
 
 
-def rows_of_grid(grid: Iterable[tuple[int, list[str]]], place: str, hints: Hints) -> Iterator[Row]:
-    """`grid` holds each row's line and its cells."""
-    filled = ((line, cells) for line, cells in grid if any(cell.strip() for cell in cells))
-    top = list(islice(filled, MAX_TITLE_ROWS))
-    if not top:
+def read_workbook(file: File, hints: Hints) -> list[Bitext]:
+    """Every sheet that names its languages."""
+    if file.shown.suffix.casefold() in (".xls", ".ods"):
+        raise DataError(f"{file}: this kind of workbook cannot be read. Save it as .xlsx or as CSV UTF-8.")
+    bitexts: list[Bitext] = []
+    skipped = []
+    for sheet in read_sheets(read_bytes(file.path, str(file)), str(file)):
+        place = f"{file} [{sheet.title}]"
+        if sheet.uncomputed:
+            logger.warning(
+                f"{place}: formulas with no stored value, which are read as empty: "
+                f"{len(sheet.uncomputed):,}, first in {sheet.uncomputed[0].coordinate}. Open the workbook in "
+                "Excel or LibreOffice and save it, which computes them."
+            )
+        split = split_named(sheet.title) or file.split
+        try:
+            bitexts += bitexts_of(_texts(sheet.rows, place, hints), file.origin(), place, split)
+        except NoPairs as error:
+            skipped.append(error)
+    if skipped and not bitexts:
+        raise skipped[0]
+    for problem in skipped:
+        logger.warning(f"Skipping a sheet. {problem}")
+    return bitexts
+
+
+def _texts(rows: list[Row], place: str, hints: Hints) -> Iterator[Texts]:
+    filled = (row for row in rows if row.filled)
+    if not (top := top_rows(filled)):
         return
     layout, body = _layout(top, place, hints)
     read = uncorrected = 0
@@ -52,8 +90,9 @@ def rows_of_grid(grid: Iterable[tuple[int, list[str]]], place: str, hints: Hints
         logger.info(f"{place}: {read:,} corrections; leaving out {uncorrected:,} rows that have none.")
 
 
-def find_header(rows: Sequence[Sequence[str]], hints: Hints) -> int | None:
+def find_header(top: list[Row], hints: Hints) -> int | None:
     """The row that names the languages. Any rows above it are titles."""
+    rows = [row.cells for row in top]
     expected = {*LANGUAGES, *(hints.pair or ()), *(hints.roles or ())}
     for i, cells in enumerate(rows):
         if chosen_columns(cells, hints) or language_columns(cells):
@@ -68,12 +107,10 @@ def find_header(rows: Sequence[Sequence[str]], hints: Hints) -> int | None:
     return None
 
 
-def _layout(
-    top: list[tuple[int, list[str]]], place: str, hints: Hints
-) -> tuple[Layout, list[tuple[int, list[str]]]]:
+def _layout(top: list[Row], place: str, hints: Hints) -> tuple[Layout, list[Row]]:
     """How to read the table, and those of its top rows that are data."""
     numbered = numbered_columns(hints)
-    at = find_header([cells for _, cells in top[: 1 if numbered else None]], hints)
+    at = find_header(top[: 1 if numbered else None], hints)
     if at is None:
         width = mode(len(cells) for _, cells in top)
         if not numbered or max(numbered) >= width:

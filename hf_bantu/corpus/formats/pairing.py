@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, combinations, islice
 
 from hf_bantu.corpus.bitext import Bitext, Pair, Source, precedence
-from hf_bantu.corpus.formats.layout import Row
+from hf_bantu.corpus.formats.layout import Texts
 from hf_bantu.languages import Direction, language_name
 from hf_bantu.languages.table import LANGUAGES
 from hf_bantu.system.lines import MAX_LINE, too_long
@@ -13,7 +13,7 @@ from hf_bantu.system.lines import MAX_LINE, too_long
 logger = logging.getLogger(__name__)
 
 
-def bitexts_of(rows: Iterable[Row], origin: Source, place: str, split: str | None) -> list[Bitext]:
+def bitexts_of(rows: Iterable[Texts], origin: Source, place: str, split: str | None) -> list[Bitext]:
     """Every pair of languages in every row."""
     found: dict[tuple[str, str, str | None], Bitext] = {}
     for line, texts, row_split in _without_false_languages(iter(rows), place):
@@ -31,7 +31,7 @@ def bitexts_of(rows: Iterable[Row], origin: Source, place: str, split: str | Non
     return list(found.values())
 
 
-def _without_false_languages(rows: Iterator[Row], place: str) -> Iterator[Row]:
+def _without_false_languages(rows: Iterator[Texts], place: str) -> Iterator[Texts]:
     """ISO has a language for many a short word: a column `cat` of categories is not Catalan."""
     top = list(islice(rows, 200))
     languages = {language for row in top for language in row.texts}
