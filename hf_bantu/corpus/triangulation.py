@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 FEWEST_WORDS = 3  # a shorter sentence may be the same in the third language and mean something else
 
 
-def joined_pairs(
+def triangulated_pairs(
     direction: Direction, own: "Dataset", related: Mapping[Direction, "Dataset"]
 ) -> list[tuple[str, str]]:
     """New pairs, whose two sides translate one sentence of a third language.
@@ -22,7 +22,7 @@ def joined_pairs(
     if not related:
         return []
     used = {key(text) for side in ("source", "target") for text in own[side][:]}
-    joined = []
+    triangulated = []
     for other in sorted({language for each in related for language in each} - set(direction)):
         sources = {key(middle): source for middle, source in _pairs(related, other, direction.source)}
         for middle, target in _pairs(related, other, direction.target):
@@ -33,8 +33,8 @@ def joined_pairs(
                 and used.isdisjoint(keys := (key(source), key(target)))
             ):
                 used.update(keys)
-                joined.append((source, target))
-    return joined
+                triangulated.append((source, target))
+    return triangulated
 
 
 def sentences_in(language: str, related: Mapping[Direction, "Dataset"]) -> list[str]:

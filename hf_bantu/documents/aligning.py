@@ -38,7 +38,7 @@ class Unpaired(NamedTuple):
 
 
 @dataclass
-class Side:
+class DocumentText:
     """All the sentences in one language."""
 
     language: str
@@ -78,7 +78,7 @@ def align_documents(
     wrapped: bool = False,
 ) -> tuple[list[Found], list[Unpaired]]:
     """The pairs whose probability is above `least`, in order, and the sentences that are in none."""
-    source, target = Side(direction.source), Side(direction.target)
+    source, target = DocumentText(direction.source), DocumentText(direction.target)
     parts: list[Part] = []
     for versions in versions_in(first, second, direction):
         left, right = _paragraphs(versions, direction, column, wrapped)
@@ -124,7 +124,7 @@ def _sentences(paragraph: str, language: str) -> list[str]:
 
 
 def _translations(
-    translator: Translator | None, source: Side, target: Side
+    translator: Translator | None, source: DocumentText, target: DocumentText
 ) -> tuple[list[str] | None, list[str] | None]:
     """Of one side, whichever the model can translate into the other."""
     if not translator:

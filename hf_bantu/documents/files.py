@@ -121,8 +121,8 @@ def paragraphs_of(
     seen: list[str] = []
 
     def note(segments: list[Segment]) -> list[Draft]:
-        seen.extend(" ".join(plain(segment.parts).split()) for segment in segments)
-        return [Draft(segment.parts) for segment in segments]
+        seen.extend(" ".join(plain(segment).split()) for segment in segments)
+        return [Draft(tuple(segment)) for segment in segments]
 
     formats.rewrite(content, Job(name, note, column=column, wrapped=wrapped))
     return list(filter(None, seen))

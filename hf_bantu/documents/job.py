@@ -26,7 +26,7 @@ class Job:
         cut = [list(markup.stretches(joined(passage))) for passage in passages]
         texts = [parts for passage in cut for between, parts in passage if between]
         framed = [markup.margins(markup.clustered(parts)) for parts in texts if markup.has_letters(parts)]
-        drafts = self.draft([Segment(tuple(text)) for _, text, _ in framed])
+        drafts = self.draft([text for _, text, _ in framed])
         translations = (
             [*before, *markup.in_order(markup.unclustered(draft.parts), text), *after]
             for (before, text, after), draft in zip(framed, drafts, strict=True)
@@ -48,7 +48,7 @@ class Job:
     def translate_lines(self, texts: Iterable[str]) -> list[str]:
         """Plain texts, line by line."""
         split = [text.split("\n") for text in texts]
-        drafts = iter(self.draft([Segment.of(line) for lines in split for line in lines]))
+        drafts = iter(self.draft([[line] for lines in split for line in lines]))
         return ["\n".join(next(drafts).text for _ in lines) for lines in split]
 
     def translate_texts(self, texts: Iterable[str]) -> list[str]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -72,7 +71,7 @@ def score_direction(
     )
     translations = on_one_line(draft.text for draft in drafts)
     scores = score_translations(test, translations, trained_on, translator.other_languages(direction))
-    scores.edits = asdict(count_edits(drafts))
+    scores.edits = count_edits(drafts)
 
     unseen = test.select(np.flatnonzero(~trained_on.seen(test.sources, *test.references)))
     engine = only_engine(translator, direction)

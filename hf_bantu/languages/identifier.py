@@ -19,7 +19,7 @@ class OffTarget(NamedTuple):
     reason: str | None = None  # why there is no rate
 
 
-class Rival(NamedTuple):
+class Guess(NamedTuple):
     language: str  # the line's likeliest
     lead: float  # in log likelihood, over the best of those that were expected
 
@@ -41,8 +41,8 @@ def in_wrong_language(lines: Sequence[str], direction: Direction, others: Iterab
     if _why_blind(direction, others):
         return [False] * len(lines)
     return [
-        rival.lead > LEAST_LEAD and sum(map(str.isalpha, line)) >= LEAST_LETTERS
-        for line, rival in zip(lines, rivals(lines, [language_code(direction.target)]), strict=True)
+        guess.lead > LEAST_LEAD and sum(map(str.isalpha, line)) >= LEAST_LETTERS
+        for line, guess in zip(lines, best_guesses(lines, [language_code(direction.target)]), strict=True)
     ]
 
 
@@ -52,14 +52,14 @@ def known_languages() -> list[str]:
     return likelihoods.languages()
 
 
-def rivals(lines: Sequence[str], expected: Sequence[str]) -> Iterator[Rival]:
+def best_guesses(lines: Sequence[str], expected: Sequence[str]) -> Iterator[Guess]:
     """Each line's likeliest language. The identifier must know one of the expected languages."""
     languages = known_languages()
     is_expected = [code in expected for code in languages]
     for scores in _scores(lines):
         leads = scores.max(axis=1) - scores[:, is_expected].max(axis=1)
         for best, lead in zip(scores.argmax(axis=1).tolist(), leads.tolist(), strict=True):
-            yield Rival(languages[best], lead)
+            yield Guess(languages[best], lead)
 
 
 def count_languages(lines: Sequence[str], *, expected: str) -> Counter[str]:

@@ -1,4 +1,4 @@
-"""What the neural families share: vocabulary, mixture, training and dev scoring joined."""
+"""What the neural families share: vocabulary, mixture, training and dev scoring triangulated."""
 
 import logging
 import math
@@ -10,13 +10,13 @@ from statistics import fmean
 from datasets import Dataset
 from torch import nn
 
-from hf_bantu.corpus.triangulation import joined_pairs
+from hf_bantu.corpus.triangulation import triangulated_pairs
 from hf_bantu.languages import Direction
 from hf_bantu.models.family import Fitted, Job
 from hf_bantu.scoring.scores import score
 from hf_bantu.tokenization import Vocabulary
 from hf_bantu.training import fit
-from hf_bantu.training.data.auxiliary_tasks import Exercise, texts_by_language
+from hf_bantu.training.data.auxiliary_tasks import AuxiliaryTask, texts_by_language
 from hf_bantu.training.data.mixture import Mixture
 from hf_bantu.training.data.placeholder_examples import span_examples
 from hf_bantu.training.progress import LAST_STRETCH
@@ -36,7 +36,7 @@ def new_vocabulary(job: Job, more_targets: Iterable[str] = ()) -> Vocabulary:
     return Vocabulary.train(texts_by_language(job.lineage), targets=targets, size=job.settings.vocab_size)
 
 
-def train(job: Job, engine: TransformersEngine, exercises: Sequence[Exercise] = ()) -> Fitted:
+def train(job: Job, engine: TransformersEngine, auxiliary_tasks: Sequence[AuxiliaryTask] = ()) -> Fitted:
     """Leave the stage's best weights in the engine's model."""
     # Weights that were trained before have already learnt from short sentences.
     settings = (
@@ -48,8 +48,8 @@ def train(job: Job, engine: TransformersEngine, exercises: Sequence[Exercise] = 
         from hf_bantu.models.embeddings import start_embeddings
 
         start_embeddings(job, engine)
-    real = {direction: _with_joined_pairs(direction, job) for direction in job.train}
-    joined = sum(map(len, real.values())) - sum(map(len, job.train.values()))
+    real = {direction: _with_triangulated_pairs(direction, job) for direction in job.train}
+    triangulated = sum(map(len, real.values())) - sum(map(len, job.train.values()))
     train = {
         direction: _with_span_examples(rows, settings.span_examples, job.seed)
         for direction, rows in real.items()
@@ -61,7 +61,7 @@ def train(job: Job, engine: TransformersEngine, exercises: Sequence[Exercise] = 
         temperature=settings.temperature,
         synthetic=job.synthetic,
         synthetic_ratio=settings.synthetic_ratio,
-        exercises=exercises,
+        auxiliary_tasks=auxiliary_tasks,
     )
     shares = dict(zip(mixture.names, mixture.probabilities.tolist(), strict=True))
     parameters = engine.model.num_parameters(only_trainable=True)
@@ -89,7 +89,7 @@ def train(job: Job, engine: TransformersEngine, exercises: Sequence[Exercise] = 
     counts = ("steps", "tokens", "seconds", "passes", "best_step", "curve")
     record = {
         "pairs": mixture.pair_count - examples,
-        **({"joined_pairs": joined} if job.related else {}),
+        **({"joined_pairs": triangulated} if job.related else {}),
         "too_long": mixture.too_long,
         "sampling": shares,
         "parameters": parameters,
@@ -101,12 +101,14 @@ def train(job: Job, engine: TransformersEngine, exercises: Sequence[Exercise] = 
     return Fitted(record, engine.save, final_state.save)
 
 
-def _with_joined_pairs(direction: Direction, job: Job) -> Dataset:
+def _with_triangulated_pairs(direction: Direction, job: Job) -> Dataset:
     rows = job.train[direction]
-    if not (joined := joined_pairs(direction, rows, job.related)):
+    if not (triangulated := triangulated_pairs(direction, rows, job.related)):
         return rows
-    logger.info("%s gains %s pairs, joined through a related language.", direction, f"{len(joined):,}")
-    sources, targets = zip(*joined, strict=True)
+    logger.info(
+        "%s gains %s pairs, triangulated through a related language.", direction, f"{len(triangulated):,}"
+    )
+    sources, targets = zip(*triangulated, strict=True)
     return Dataset.from_dict(
         {"source": [*rows["source"][:], *sources], "target": [*rows["target"][:], *targets]}
     )

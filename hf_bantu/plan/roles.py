@@ -68,13 +68,13 @@ class Roles:
         return [pair for pair in steps if pair in self._sizes]
 
     def _others(self) -> list[str]:
-        def merit(language: str) -> tuple[int, int, int]:
+        def suitability(language: str) -> tuple[int, int, int]:
             counts = [self._sizes.get((side, language), 0) for side in (self.source, self.target)]
             closeness = max(kinship(language, self.source), kinship(language, self.target))
             return closeness, sum(map(bool, counts)), sum(counts)
 
         paired = {other for side, other in self._sizes if side in (self.source, self.target)}
-        return sorted(sorted(paired - {self.source, self.target}), key=merit, reverse=True)
+        return sorted(sorted(paired - {self.source, self.target}), key=suitability, reverse=True)
 
     def _fill(self, role: str, candidates: list[str]) -> str:
         if role in self._given:

@@ -157,8 +157,10 @@ class Best:
             raise SettingsError("Best takes a list of two or more Train stages.")
         first, *others = self.stages
         distinct = {(stage.family, stage.directions) for stage in others if stage.family}
-        are_rivals = all(len(each.directions) == 1 and each.directions[0] in first.offered for each in others)
-        if len(distinct) < len(others) or not are_rivals:
+        are_candidates = all(
+            len(each.directions) == 1 and each.directions[0] in first.offered for each in others
+        )
+        if len(distinct) < len(others) or not are_candidates:
             raise SettingsError(
                 "Each stage of Best after the first names its `family` and trains one of the directions "
                 "that the first offers, and no two have both the same."

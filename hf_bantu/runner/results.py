@@ -17,7 +17,7 @@ from hf_bantu.records.integrity import digests
 from hf_bantu.records.results import Cost, Likelihood, Machine, Scores, StageResult
 from hf_bantu.runner.kept import keep_corpus
 from hf_bantu.runner.seen_text import own_fingerprints
-from hf_bantu.runner.selection import Contest
+from hf_bantu.runner.selection import ModelSelection
 from hf_bantu.runner.spec.run_spec import RunSpec
 from hf_bantu.runner.stages.budget import MEASURED_PAIRS
 from hf_bantu.training.machine import describe_machine
@@ -45,13 +45,13 @@ def finish_folder(
     )
     # From disk, so that the scores are those of what is saved.
     engines = {part: open_part(folder, part, manifest, None, device) for part in manifest.parts}
-    contest = Contest(spec, manifest, engines, trained_on)
+    selection = ModelSelection(spec, manifest, engines, trained_on)
     if isinstance(spec.plan.stages[-1], Best):
-        results.parts = contest.choose_routes()
+        results.parts = selection.choose_routes()
     translator = translator_over(engines, manifest.routes)
     results.scores = _test_scores(folder, manifest, translator, corpus, device)
     results.likelihood = _likelihoods(translator, corpus, results)
-    contest.score_the_others(results)
+    selection.score_the_others(results)
     manifest.files = digests(folder, model_files(folder, manifest))
     write_record(folder / MANIFEST, manifest)
     write_card(folder, manifest, results)

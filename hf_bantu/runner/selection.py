@@ -23,20 +23,20 @@ from hf_bantu.translation.engines.guided import GuidableEngine
 logger = logging.getLogger(__name__)
 
 STRENGTH = 0.6  # of a guide's pull; dev hardly differed from 0.4 to 0.8
-CLOSE = 0.75  # if the worse model has less of the better's merit, the two together are not worth the time
+CLOSE = 0.75  # if the worse model has less of the better's dev score, both together are not worth the time
 
 
-class Entry(NamedTuple):
+class Candidate(NamedTuple):
     hop: StoredHop
     dev: Scores
 
-    def merit(self) -> float:
+    def dev_score(self) -> float:
         """chrF alone rewards word salad, and BLEU alone is noisy on so few sentences."""
         return self.dev.bleu + self.dev.chrf
 
 
 @dataclass(frozen=True)
-class Contest:
+class ModelSelection:
     spec: RunSpec
     manifest: Manifest
     engines: Mapping[str, Engine]  # by part
@@ -48,8 +48,8 @@ class Contest:
         found = {part: PartScores(dev={}, test={}) for part in parts}
         for direction in self.spec.routes:
             name, dev = str(direction), TestSet.of_corpus(self.spec.corpus, direction, "dev")
-            rivals = [part for part, stage in parts.items() if direction in stage.directions]
-            if len(rivals) < 2:
+            parts_offered = [part for part, stage in parts.items() if direction in stage.directions]
+            if len(parts_offered) < 2:
                 continue
             if not len(dev):
                 logger.warning(
@@ -57,12 +57,14 @@ class Contest:
                 )
                 continue
             dev = dev.select(np.linspace(0, len(dev) - 1, min(len(dev), SAMPLE_PAIRS)).astype(int))
-            entries = self._entries(rivals, dev)
-            for entry in entries:
-                found.setdefault(entry.hop.system, PartScores(dev={}, test={})).dev[name] = entry.dev
-            best = max(entries, key=Entry.merit)  # of equals the first, so a guide must gain something
+            candidates = self._candidates(parts_offered, dev)
+            for candidate in candidates:
+                found.setdefault(candidate.hop.system, PartScores(dev={}, test={})).dev[name] = candidate.dev
+            best = max(
+                candidates, key=Candidate.dev_score
+            )  # of equals the first, so a guide must gain something
             self.manifest.routes[name] = [best.hop]
-            self._announce(best, entries)
+            self._announce(best, candidates)
         return found
 
     def score_the_others(self, results: Results) -> None:
@@ -75,24 +77,25 @@ class Contest:
                     test = TestSet.of_corpus(self.spec.corpus, Direction.parse(name))
                     own.test[name] = self._score(StoredHop(part=system, direction=name), test)
 
-    def _entries(self, rivals: list[str], dev: TestSet) -> list[Entry]:
-        """Each rival alone, and the run's own model with the best of the others as its guide."""
-        hops = [StoredHop(part=part, direction=str(dev.direction)) for part in rivals]
-        own, *others = entries = [Entry(hop, self._score(hop, dev)) for hop in hops]
-        other = max(others, key=Entry.merit)
-        worse, better = sorted([own.merit(), other.merit()])
+    def _candidates(self, parts_offered: list[str], dev: TestSet) -> list[Candidate]:
+        """Each part alone, and the run's own model with the best of the others as its guide."""
+        hops = [StoredHop(part=part, direction=str(dev.direction)) for part in parts_offered]
+        own, *others = candidates = [Candidate(hop, self._score(hop, dev)) for hop in hops]
+        other = max(others, key=Candidate.dev_score)
+        worse, better = sorted([own.dev_score(), other.dev_score()])
         if isinstance(self.engines[own.hop.part], GuidableEngine) and worse >= CLOSE * better:
             guided = own.hop.model_copy(update={"guide": Guide(part=other.hop.part, strength=STRENGTH)})
-            entries.append(Entry(guided, self._score(guided, dev)))
-        return entries
+            candidates.append(Candidate(guided, self._score(guided, dev)))
+        return candidates
 
     def _score(self, hop: StoredHop, rows: TestSet) -> Scores:
         translator = translator_over(self.engines, {**self.manifest.routes, hop.direction: [hop]})
         return score_direction(translator, rows, self.trained_on)[0]
 
-    def _announce(self, best: Entry, entries: list[Entry]) -> None:
+    def _announce(self, best: Candidate, candidates: list[Candidate]) -> None:
         standings = "; ".join(
-            f"{title_of(hop.system, self.manifest)} {dev.bleu:.1f} and {dev.chrf:.1f}" for hop, dev in entries
+            f"{title_of(hop.system, self.manifest)} {dev.bleu:.1f} and {dev.chrf:.1f}"
+            for hop, dev in candidates
         )
         winner = title_of(best.hop.system, self.manifest)
         logger.info("%s goes to the %s. BLEU and chrF on dev: %s.", best.hop.direction, winner, standings)

@@ -10,7 +10,7 @@ from werkzeug.exceptions import ClientDisconnected, RequestEntityTooLarge
 from hf_bantu.documents.job import Job
 from hf_bantu.languages import Direction
 from hf_bantu.languages.likelihoods import languages, log_likelihoods
-from hf_bantu.translation.drafts import Draft, Segment
+from hf_bantu.translation.drafts import Draft, Segment, text_of
 from hf_bantu.translation.translator import Translator
 
 MAX_CHARACTERS = 10_000  # of one text
@@ -36,7 +36,7 @@ class Service:
 
         def draft(segments: list[Segment]) -> list[Draft]:
             nonlocal characters
-            characters += sum(len(segment.text) for segment in segments)
+            characters += sum(len(text_of(segment)) for segment in segments)
             if characters > MAX_TOTAL_CHARACTERS:
                 raise RequestEntityTooLarge(
                     f"There is too much text. Send at most {MAX_TOTAL_CHARACTERS:,} characters at a time."
@@ -75,7 +75,7 @@ def _turns(segments: list[Segment]) -> Iterator[list[Segment]]:
     turn, size = [], 0
     for segment in segments:
         turn.append(segment)
-        size += len(segment.text)
+        size += len(text_of(segment))
         if size >= TURN:
             yield turn
             turn, size = [], 0

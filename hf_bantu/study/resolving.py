@@ -13,7 +13,7 @@ from hf_bantu.records import Manifest
 from hf_bantu.records.study import Row
 from hf_bantu.runner.spec.new import new_run
 from hf_bantu.runner.spec.run_spec import RunSpec
-from hf_bantu.study.rows import Entry
+from hf_bantu.study.rows import PlannedRow
 
 logger = logging.getLogger(__name__)
 
@@ -23,9 +23,9 @@ class RowResolver:
         self.folder, self.device = folder, device
         self.stored = {row.name: row for row in folder.read().rows if row.manifest} if folder.exists else {}
 
-    def resolve(self, entries: list[Entry]) -> list[Entry]:
+    def resolve(self, entries: list[PlannedRow]) -> list[PlannedRow]:
         """Each with its row's manifest. Rows with the same plan become one."""
-        resolved: dict[str, Entry] = {}
+        resolved: dict[str, PlannedRow] = {}
         for entry in entries:
             if isinstance(entry.system, RunSpec):
                 rows = {**self.stored, **{name: each.row for name, each in resolved.items()}}
@@ -33,7 +33,7 @@ class RowResolver:
             resolved[entry.row.name] = entry
         return list(resolved.values())
 
-    def _resolve(self, row: Row, spec: RunSpec, rows: dict[str, Row]) -> Entry:
+    def _resolve(self, row: Row, spec: RunSpec, rows: dict[str, Row]) -> PlannedRow:
         here = spec.manifest(self.device)
         manifest = self._with_the_studys_defaults(here, spec)
         if row.name in self.stored:
@@ -52,8 +52,8 @@ class RowResolver:
             known = row.model_copy(update={"manifest": manifest})
         row = known.model_copy(update={"seeds": row.seeds})
         if all(self.folder.is_finished(row, seed) for seed in row.seeds):
-            return Entry(row, spec)
-        return Entry(row, self._repeating(row, spec, here))
+            return PlannedRow(row, spec)
+        return PlannedRow(row, self._repeating(row, spec, here))
 
     def _repeating(self, row: Row, spec: RunSpec, here: Manifest) -> RunSpec:
         """The run that the row's manifest describes, whatever its recipe and the defaults are today."""

@@ -42,7 +42,7 @@ OTHER_BASELINE = "baseline_"  # followed by a direction
 UNTOUCHED = "untouched"  # the model of --init, as an outside system
 
 
-class Entry(NamedTuple):
+class PlannedRow(NamedTuple):
     row: Row
     system: RunSpec | OutsideSystem
 
@@ -54,7 +54,7 @@ class Rows:
     seeds: list[int]
     init: str | Path | None
     teacher: str | Path | None
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[PlannedRow] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
 
     def add_defaults(self, train_sizes: Sequence[int]) -> None:
@@ -117,7 +117,7 @@ class Rows:
     def _append(self, row: Row, system: RunSpec | OutsideSystem) -> None:
         if row.name.casefold() in {entry.row.name.casefold() for entry in self.entries}:
             raise SettingsError(f"Two of the rows are called {row.name}. Give each once, under its own name.")
-        self.entries.append(Entry(row, system))
+        self.entries.append(PlannedRow(row, system))
 
     def _request(self, recipe: str | Path) -> Request:
         if str(recipe).startswith(OTHER_BASELINE) and Path(recipe).suffix != ".py":

@@ -99,7 +99,7 @@ class Schedule:
             return 1.0
         return max(1.0, steps / FULL_RATE_STEPS, self.progress.passes / FRESH_PASSES) ** -0.5
 
-    def admitted(self, steps: int, passes: float) -> float:
+    def share_in_use(self, steps: int, passes: float) -> float:
         """The share of the text in use, shortest first: short sentences teach attention where to look."""
         if not self.settings.short_first:
             return 1.0

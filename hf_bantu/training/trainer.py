@@ -38,7 +38,7 @@ class MixtureTrainer(Seq2SeqTrainer):
             seed=self.args.seed,
             tokens=self.settings.batch_tokens * pieces,
             sentences=(self.settings.per_device_train_batch_size or 0) * self.args.world_size * pieces,
-            admitted=self.schedule.admitted,
+            share_in_use=self.schedule.share_in_use,
         )
         return map(self.mixture.pairs, islice(batches, self.progress.steps, None))
 

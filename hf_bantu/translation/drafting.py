@@ -1,16 +1,17 @@
 """From segments to drafts: the steps around the model, for every family and engine."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 from hf_bantu.languages import Direction, in_wrong_language
 from hf_bantu.translation.checks.doubts import find_doubts, risk
-from hf_bantu.translation.drafts import Doubt, Draft, Edits, Part, Segment, Sentence, joined
-from hf_bantu.translation.engines.chain import Hop, Work, pass_through
-from hf_bantu.translation.placeholders.markup import Markup
-from hf_bantu.translation.placeholders.masking import MASK, Masks
+from hf_bantu.translation.drafts import EDITS, Draft, Part, Segment, Sentence, joined
+from hf_bantu.translation.engines.chain import Hop, pass_through
+from hf_bantu.translation.placeholders.masking import PLACEHOLDER, Placeholders
 from hf_bantu.translation.placeholders.positions import insert_word
+from hf_bantu.translation.placeholders.sentence import MaskedSentence
 from hf_bantu.translation.sentences import cells_of, has_letters, split_sentences
 from hf_bantu.translation.terminology.enforcing import apply_glossary
 from hf_bantu.translation.terminology.glossary import Glossary
@@ -19,40 +20,8 @@ from hf_bantu.translation.terminology.memory import Memory
 logger = logging.getLogger(__name__)
 
 
-class _Unit:
-    """A masked sentence, or several that the memory holds together."""
-
-    def __init__(self, source: str, masks: Masks, memory: Memory) -> None:
-        self.source = self.translation = source
-        self.masks, self.markup = masks, Markup(source, masks)
-        self.work = Work(self.markup.text, masks)
-        self.forced_terms: list[str] = []
-        self.approved = memory.look_up(masks.visible(source))
-        self.needs_model = not self.approved and has_letters(source)
-        if self.approved:
-            self._take_approved(self.approved)
-
-    def _take_approved(self, text: str) -> None:
-        """It is used as written, but a format's own parts must still come back."""
-        self.markup.keep_given_tags()
-        for found in MASK.finditer(self.markup.text):
-            span = self.masks[found[0]]
-            if span.given and span.text and span.text in text:
-                text = text.replace(span.text, found[0], 1)
-            elif span.given:
-                text = insert_word(text, found[0], found.start() / len(self.markup.text))
-                self.work.put_back.append(span.text)
-        self.work.text = text
-
-
-@dataclass
-class _Line:
-    masks: Masks
-    cells: list[tuple[str, list[_Unit]]]  # each with its margin
-
-    def parts(self) -> list[Part]:
-        cells = (margin + " ".join(unit.translation for unit in units) for margin, units in self.cells)
-        return self.masks.parts("\t".join(cells))
+# A line's placeholders, and for each of its cells the margin and the sentences.
+Line = tuple[Placeholders, list[tuple[str, list[MaskedSentence]]]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,79 +36,114 @@ class Drafter:
 
     def draft(self, segments: Sequence[Segment]) -> list[Draft]:
         texts = [[self._read(line) for line in _lines(segment)] for segment in segments]
-        units = [unit for lines in texts for unit in _units(lines)]
-        self._translate([unit for unit in units if unit.needs_model])
-        self._lay_markup([unit for unit in units if unit.needs_model or unit.approved])
-        wrong = self._in_wrong_language([unit for unit in units if unit.needs_model])
-
+        worded = [sentence for lines in texts for sentence in _worded(lines)]
+        for_model = [sentence for sentence in worded if not sentence.is_approved]
+        self._translate(for_model)
+        wrong = self._in_wrong_language(for_model)
+        tagged = self._with_tags(worded)
         drafts = []
         for lines in texts:
-            parts = [part for line in lines for part in ("\n", *line.parts())][1:]
-            worded = [unit for unit in _units(lines) if unit.needs_model or unit.approved]
-            drafts.append(
-                Draft(tuple(joined(parts)), tuple(self._account(unit, unit in wrong) for unit in worded))
+            parts = [part for line in lines for part in ("\n", *_written(line, tagged))][1:]
+            sentences = (
+                self._account(sentence, tagged.get(sentence, sentence.source), sentence in wrong)
+                for sentence in _worded(lines)
             )
+            drafts.append(Draft(tuple(joined(parts)), tuple(sentences)))
         return drafts
 
-    def _read(self, parts: list[Part]) -> _Line:
-        masks, cells = Masks(), []
-        for margin, text in cells_of(masks.hide_given(parts), masks):
-            is_approved = self.memory.look_up(masks.visible(text))
-            sentences = [text] if is_approved else split_sentences(text, masks, self.direction.source)
-            cells.append((margin, [_Unit(sentence, masks, self.memory) for sentence in sentences]))
-        return _Line(masks, cells)
+    def _read(self, parts: list[Part]) -> Line:
+        placeholders, cells = Placeholders(), []
+        for margin, text in cells_of(placeholders.hide_given(parts), placeholders):
+            is_approved = self.memory.look_up(placeholders.visible(text))
+            sources = [text] if is_approved else split_sentences(text, placeholders, self.direction.source)
+            sentences = [MaskedSentence(source, placeholders) for source in sources]
+            for sentence in sentences:
+                if approved := self.memory.look_up(placeholders.visible(sentence.source)):
+                    _take_approved(sentence, approved)
+            cells.append((margin, sentences))
+        return placeholders, cells
 
-    def _pass_through(self, works: Sequence[Work]) -> None:
-        pass_through(self.hops, works, self.beams)
+    def _pass_through(self, sentences: Sequence[MaskedSentence]) -> None:
+        pass_through(self.hops, sentences, self.beams)
 
-    def _translate(self, units: list[_Unit]) -> None:
-        works = [unit.work for unit in units]
-        self._pass_through(works)
-        if empty := sum(work.was_empty for work in works):
+    def _translate(self, sentences: list[MaskedSentence]) -> None:
+        self._pass_through(sentences)
+        if empty := sum(sentence.was_empty for sentence in sentences):
             logger.warning("Sentences left as they were, since the model gave nothing for them: %d.", empty)
         if self.glossary:
-            sources = [unit.markup.text for unit in units]
-            for unit, terms in zip(
-                units, apply_glossary(self.glossary, sources, works, self._pass_through), strict=True
-            ):
-                unit.forced_terms = [unit.masks.visible(term.target) for term in terms]
+            apply_glossary(self.glossary, sentences, self._pass_through)
 
-    def _lay_markup(self, units: list[_Unit]) -> None:
-        changed = [unit for unit in units if unit.work.text != unit.markup.text]
-        phrases = [{phrase: Work(phrase, unit.masks) for phrase in unit.markup.phrases()} for unit in changed]
-        self._pass_through([work for each in phrases for work in each.values()])
-        for unit, alone in zip(changed, phrases, strict=True):
-            translated = {phrase: work.text for phrase, work in alone.items()}
-            unit.translation, is_guessed = unit.markup.lay_on(unit.work.text, translated)
+    def _with_tags(self, sentences: list[MaskedSentence]) -> dict[MaskedSentence, str]:
+        """The translations that differ from their sources, with the sources' tags."""
+        changed = [sentence for sentence in sentences if sentence.text != sentence.markup.text]
+        phrases = [
+            {phrase: MaskedSentence(phrase, sentence.placeholders) for phrase in sentence.markup.phrases()}
+            for sentence in changed
+        ]
+        self._pass_through([phrase for alone in phrases for phrase in alone.values()])
+        tagged = {}
+        for sentence, alone in zip(changed, phrases, strict=True):
+            translated = {source: phrase.text for source, phrase in alone.items()}
+            tagged[sentence], is_guessed = sentence.markup.lay_on(sentence.text, translated)
             if is_guessed:
-                unit.work.put_back.append("the formatting")
+                sentence.put_back.append("the formatting")
+        return tagged
 
-    def _in_wrong_language(self, units: list[_Unit]) -> set[_Unit]:
-        if self.other_languages is None or not units:
+    def _in_wrong_language(self, sentences: list[MaskedSentence]) -> set[MaskedSentence]:
+        if self.other_languages is None or not sentences:
             return set()
-        texts = [MASK.sub("", unit.work.text) for unit in units]
-        verdicts = in_wrong_language(texts, self.direction, self.other_languages)
-        return {unit for unit, is_wrong in zip(units, verdicts, strict=True) if is_wrong}
+        texts = [PLACEHOLDER.sub("", sentence.text) for sentence in sentences]
+        return set(compress(sentences, in_wrong_language(texts, self.direction, self.other_languages)))
 
-    def _account(self, unit: _Unit, is_wrong_language: bool) -> Sentence:
-        source, text, work = unit.masks.visible(unit.source), unit.masks.visible(unit.translation), unit.work
-        language = self.direction.target if is_wrong_language else None
-        doubts: tuple[Doubt, ...] = tuple(find_doubts(source, text, work, unit.forced_terms, language))
-        edits = Edits(int(bool(work.put_back or work.removed)), int(work.loop_cut), int(work.was_empty))
-        if unit.approved:
+    def _account(self, sentence: MaskedSentence, translation: str, is_wrong_language: bool) -> Sentence:
+        source, text = (
+            sentence.placeholders.visible(sentence.source),
+            sentence.placeholders.visible(translation),
+        )
+        doubts = tuple(
+            find_doubts(source, text, sentence, self.direction.target if is_wrong_language else None)
+        )
+        edits = tuple(
+            compress(EDITS, (sentence.put_back or sentence.removed, sentence.loop_cut, sentence.was_empty))
+        )
+        if sentence.is_approved:
             doubts = tuple(doubt for doubt in doubts if doubt.kind == "span")
             return Sentence(source, text, None, edits, doubts, approved=True)
-        return Sentence(source, text, work.score, edits, doubts, risk(source, text, work, doubts))
+        return Sentence(source, text, sentence.score, edits, doubts, risk(source, text, sentence, doubts))
+
+
+def _take_approved(sentence: MaskedSentence, text: str) -> None:
+    """It is used as written, but a format's own parts must still come back."""
+    sentence.markup.keep_given_tags()
+    for found in PLACEHOLDER.finditer(sentence.markup.text):
+        span = sentence.placeholders[found[0]]
+        if span.given and span.text and span.text in text:
+            text = text.replace(span.text, found[0], 1)
+        elif span.given:
+            text = insert_word(text, found[0], found.start() / len(sentence.markup.text))
+            sentence.put_back.append(span.text)
+    sentence.text, sentence.is_approved = text, True
 
 
 def _lines(segment: Segment) -> list[list[Part]]:
     lines: list[list[Part]] = [[]]
-    for part in joined(segment.parts):
+    for part in joined(segment):
         first, *further = part.split("\n") if isinstance(part, str) else [part]
         lines[-1].append(first)
         lines += [[line] for line in further]
     return lines
 
 
-def _units(lines: Sequence[_Line]) -> Iterator[_Unit]:
-    return (unit for line in lines for _, units in line.cells for unit in units)
+def _worded(lines: Sequence[Line]) -> list[MaskedSentence]:
+    """The others, such as a lone number, stay as they are."""
+    sentences = (sentence for _, cells in lines for _, cell in cells for sentence in cell)
+    return [sentence for sentence in sentences if sentence.is_approved or has_letters(sentence.source)]
+
+
+def _written(line: Line, translations: dict[MaskedSentence, str]) -> list[Part]:
+    placeholders, cells = line
+    texts = (
+        margin + " ".join(translations.get(sentence, sentence.source) for sentence in sentences)
+        for margin, sentences in cells
+    )
+    return placeholders.parts("\t".join(texts))

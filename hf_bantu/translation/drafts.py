@@ -1,7 +1,7 @@
 """What a translator takes from a document, and what it gives back."""
 
-from collections.abc import Iterable
-from dataclasses import astuple, dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any, Literal, NamedTuple
 
@@ -21,33 +21,10 @@ class Protected:
 
 
 Part = str | Protected
-
-
-@dataclass(frozen=True)
-class Segment:
-    """A paragraph, a cell or a cue: whole sentences, whose line breaks and tabs keep their places."""
-
-    parts: tuple[Part, ...]
-
-    @classmethod
-    def of(cls, *parts: Part) -> "Segment":
-        return cls(parts)
-
-    @property
-    def text(self) -> str:
-        return text_of(self.parts)
-
-
-@dataclass(frozen=True)
-class Edits:
-    """How many sentences were changed after the model, in each way. They add up with `+`."""
-
-    spans_put_back: int = 0
-    loops_cut: int = 0
-    empty_replaced: int = 0
-
-    def __add__(self, other: "Edits") -> "Edits":
-        return Edits(*(ours + theirs for ours, theirs in zip(astuple(self), astuple(other), strict=True)))
+# A paragraph, a cell or a cue: whole sentences, whose line breaks and tabs keep their places.
+Segment = Sequence[Part]
+# What may be mended in a model's output.
+EDITS = ("spans_put_back", "loops_cut", "empty_replaced")
 
 
 class Doubt(NamedTuple):
@@ -64,7 +41,7 @@ class Sentence:
     source: str
     text: str
     score: float | None = None  # the engine's; None where no model translated it
-    edits: Edits = Edits()
+    edits: tuple[str, ...] = ()  # of EDITS
     doubts: tuple[Doubt, ...] = ()
     risk: float = 0.0  # review the highest first
     approved: bool = False  # it came from the memory
@@ -87,10 +64,6 @@ class Draft:
         return min((each.score for each in self.sentences if each.score is not None), default=None)
 
     @property
-    def edits(self) -> Edits:
-        return sum((each.edits for each in self.sentences), Edits())
-
-    @property
     def doubts(self) -> tuple[Doubt, ...]:
         return tuple(doubt for each in self.sentences for doubt in each.doubts)
 
@@ -108,5 +81,7 @@ def joined(parts: Iterable[Part]) -> list[Part]:
     return result
 
 
-def count_edits(drafts: Iterable[Draft]) -> Edits:
-    return sum((draft.edits for draft in drafts), Edits())
+def count_edits(drafts: Iterable[Draft]) -> dict[str, int]:
+    """How many sentences had each."""
+    edits = [edit for draft in drafts for sentence in draft.sentences for edit in sentence.edits]
+    return {name: edits.count(name) for name in EDITS}

@@ -6,13 +6,12 @@ A model that learnt from single sentences drops some of a paragraph long before 
 import re
 from collections.abc import Callable
 from itertools import pairwise
-from typing import NamedTuple
 
 import regex
 import sentencex
 
 from hf_bantu.corpus.text import normalise
-from hf_bantu.translation.placeholders.masking import MASK, MASKS, Masks, is_mask
+from hf_bantu.translation.placeholders.masking import PLACEHOLDER, PLACEHOLDERS, Placeholders, is_placeholder
 
 _MARKER = r"""
     [-*+–—>·•‣⁃◦●○▪▫■□◆◇►▶➢➤✓✔☐☑☒\uf000-\uf0ff] | \#{1,6} | \[[ xX]\]
@@ -20,7 +19,9 @@ _MARKER = r"""
     | \d{1,3}(?:\.\d{1,3})+(?:\.|(?=\ +(?!IU|[LVW]\b|M[GL]\b|K[GM]\b)\p{Lu}))  # 1.1 Title, but not 1.5 ml
 """
 # Indentation, then bullets, a heading's hashes or an item's number. Markup may surround them.
-MARGIN = regex.compile(rf"\s*(?P<marker>(?:[{MASKS}]*(?:{_MARKER})[{MASKS}]*(?:\s+|$))+)?", regex.VERBOSE)
+MARGIN = regex.compile(
+    rf"\s*(?P<marker>(?:[{PLACEHOLDERS}]*(?:{_MARKER})[{PLACEHOLDERS}]*(?:\s+|$))+)?", regex.VERBOSE
+)
 # sentencex does not know the titles of these languages, nor that they take prefixes: uMnu., kuDkt.
 _TITLE = re.compile(r"(?:Mnu|Nkk|Nks|Nksz|Nksk|Nkosk|Dkt|Gq|Njing|Solw|Mfu|Mof|Mong|Bw|Prof|Dr|Mrs?)\. $")
 # sentencex never cuts inside quotes or brackets, however many sentences they hold.
@@ -28,21 +29,14 @@ _OPENING, _CLOSING = re.compile(r"""(?<!\S)["'“‘«(\[]"""), re.compile(r"""[
 LONG_QUOTATION = 200  # characters
 
 
-class Cell(NamedTuple):
-    """The text between two tabs, masked."""
-
-    margin: str
-    text: str
-
-
-def cells_of(line: str, masks: Masks) -> list[Cell]:
-    """With the text cleaned as training text is, and its spans masked."""
+def cells_of(line: str, placeholders: Placeholders) -> list[tuple[str, str]]:
+    """The margin and the text between each two tabs. That text is cleaned as training text is, and masked."""
     cells = []
     texts = line.rstrip().split("\t")
     for number, text in enumerate(texts, 1):
         is_word_bullet = text.strip() == "o" and number < len(texts)
         margin = text if is_word_bullet else margin_of(text)
-        cells.append(Cell(margin, normalise(masks.hide_found(text[len(margin) :]))))
+        cells.append((margin, normalise(placeholders.hide_found(text[len(margin) :]))))
     return cells
 
 
@@ -52,17 +46,17 @@ def margin_of(line: str) -> str:
 
 def has_words(text: str) -> bool:
     """Given spans alone, a model would invent a sentence."""
-    return has_letters(Masks().hide_found(MASK.sub(" ", text)))
+    return has_letters(Placeholders().hide_found(PLACEHOLDER.sub(" ", text)))
 
 
 def has_letters(masked: str) -> bool:
     return any(map(str.isalpha, masked))
 
 
-def split_sentences(text: str, masks: Masks, language: str) -> list[str]:
+def split_sentences(text: str, placeholders: Placeholders, language: str) -> list[str]:
     """Joined by single spaces, they are the text again."""
-    shown = [index for index, character in enumerate(text) if not masks.is_markup(character)]
-    guide = "".join(_for_splitter(text[index], masks) for index in shown)
+    shown = [index for index, character in enumerate(text) if not placeholders.is_markup(character)]
+    guide = "".join(_for_splitter(text[index], placeholders) for index in shown)
     spaces = []
     for start, end in pairwise([0, *_starts(guide, language), len(guide)]):
         inner = []
@@ -75,16 +69,18 @@ def split_sentences(text: str, masks: Masks, language: str) -> list[str]:
 
 def plain_sentences(line: str, language: str) -> list[str]:
     """The line's markers and sentences, unmasked."""
-    masks = Masks()
-    cells = cells_of(masks.hide_given([line]), masks)
-    texts = [text for cell in cells for text in (cell.margin, *split_sentences(cell.text, masks, language))]
-    return list(filter(None, map(masks.visible, texts)))
+    placeholders = Placeholders()
+    cells = cells_of(placeholders.hide_given([line]), placeholders)
+    texts = [
+        text for margin, cell in cells for text in (margin, *split_sentences(cell, placeholders, language))
+    ]
+    return list(filter(None, map(placeholders.visible, texts)))
 
 
-def _for_splitter(character: str, masks: Masks) -> str:
-    if not is_mask(character):
+def _for_splitter(character: str, placeholders: Placeholders) -> str:
+    if not is_placeholder(character):
         return character
-    return "1" if masks[character].text[:1].isdigit() else "A"
+    return "1" if placeholders[character].text[:1].isdigit() else "A"
 
 
 def _starts(text: str, language: str) -> list[int]:

@@ -9,7 +9,7 @@ from hf_bantu.corpus.options import Given
 from hf_bantu.errors import DataError, LanguageError, SettingsError
 from hf_bantu.languages import Direction, language_code
 from hf_bantu.translation.drafting import Drafter
-from hf_bantu.translation.drafts import Draft, Segment
+from hf_bantu.translation.drafts import Draft, Segment, text_of
 from hf_bantu.translation.engines.chain import Hop
 from hf_bantu.translation.engines.engine import Engine
 from hf_bantu.translation.terminology.glossary import Glossary
@@ -108,8 +108,8 @@ class Translator:
     ) -> list[Draft]:
         if beams is not None and beams < 1:
             raise SettingsError(f"The number of beams must be 1 or more, not {beams}.")
-        segments = [Segment.of(each) if isinstance(each, str) else each for each in texts]
-        if any(_SURROGATE.search(segment.text) for segment in segments):
+        segments: list[Segment] = [[text] if isinstance(text, str) else text for text in texts]
+        if any(_SURROGATE.search(text_of(segment)) for segment in segments):
             raise DataError(
                 "The text holds half of a surrogate pair, which is no character. Give valid Unicode."
             )

@@ -43,8 +43,8 @@ def run(name, content, change=upper, seen=None, **options):
 
     def draft(segments):
         if seen is not None:
-            seen.extend(plain(segment.parts) for segment in segments)
-        return [Draft(tuple(change(list(segment.parts)))) for segment in segments]
+            seen.extend(plain(segment) for segment in segments)
+        return [Draft(tuple(change(list(segment)))) for segment in segments]
 
     job = Job(name, draft, "en", "zu", **options)
     if isinstance(content, str):

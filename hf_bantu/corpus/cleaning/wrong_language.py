@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from hf_bantu.languages import kinship
-from hf_bantu.languages.identifier import LEAST_LEAD, Rival, known_languages, rivals
+from hf_bantu.languages.identifier import LEAST_LEAD, Guess, best_guesses, known_languages
 from hf_bantu.languages.table import LANGUAGES
 
 MIN_IDENTIFIED = 40  # characters; shorter text is mostly names and loan words to an identifier
@@ -15,15 +15,17 @@ def wrong_lines(lines: Sequence[str], language: str, other_side: str, filters: C
     if not long or not (expected := _standing_for(language)):
         return set()
 
-    def is_wrong(rival: Rival) -> bool:
-        return rival.lead > LEAST_LEAD and _gets_mixed_in(rival.language, language, other_side)
+    def is_wrong(guess: Guess) -> bool:
+        return guess.lead > LEAST_LEAD and _gets_mixed_in(guess.language, language, other_side)
 
-    suspects = [line for line, rival in zip(long, rivals(long, expected), strict=True) if is_wrong(rival)]
+    suspects = [
+        line for line, guess in zip(long, best_guesses(long, expected), strict=True) if is_wrong(guess)
+    ]
     plain = [_plain_words(line) for line in suspects]
     return {
         line
-        for line, words, rival in zip(suspects, plain, rivals(plain, expected), strict=True)
-        if len(words) >= MIN_IDENTIFIED and is_wrong(rival)
+        for line, words, guess in zip(suspects, plain, best_guesses(plain, expected), strict=True)
+        if len(words) >= MIN_IDENTIFIED and is_wrong(guess)
     }
 
 

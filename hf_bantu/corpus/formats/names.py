@@ -23,7 +23,7 @@ FLORES_FILE = re.compile(r"(?:[a-z]{3}_[A-Z][a-z]{3}\.dev(?:test)?|dev(?:test)?\
 _FLORES_CODE = re.compile(r"(?<![^.])(?P<language>[a-z]{3})_[A-Z][a-z]{3}(?:_[a-z0-9]{4,8})?(?![^.])")
 
 
-class Side(NamedTuple):
+class LanguageInName(NamedTuple):
     language: str
     pattern: str  # the name with * for the language: what the files of one text have in common
 
@@ -60,11 +60,11 @@ def is_flores_plus(path: PurePath) -> bool:
     return path.suffix in (".jsonl", ".parquet") and bool(_FLORES_CODE.fullmatch(path.stem))
 
 
-def possible_sides(name: str, hint: Direction | None) -> Iterator[Side]:
+def possible_sides(name: str, hint: Direction | None) -> Iterator[LanguageInName]:
     """Each language that a file's name could mean, from its end: a.zu, zu.txt, a_zulu.txt, zul_Latn.dev."""
     if (code := _FLORES_CODE.search(name)) and code["language"] not in NOT_LANGUAGES:
         language = find_language(code["language"]) or code["language"]
-        yield Side(language, f"{name[: code.start()]}*{name[code.end() :]}".casefold())
+        yield LanguageInName(language, f"{name[: code.start()]}*{name[code.end() :]}".casefold())
         return
     words = list(re.finditer(r"[^-_.\s]+", name))
     for last in reversed(range(len(words))):
@@ -77,7 +77,7 @@ def possible_sides(name: str, hint: Direction | None) -> Iterator[Side]:
             if hint and word.casefold() in ("src", "source", "tgt", "trg", "target"):
                 language = hint.source if word[0] in "sS" else hint.target
             if language:
-                yield Side(language, f"{name[:start]}*{name[end:]}".casefold())
+                yield LanguageInName(language, f"{name[:start]}*{name[end:]}".casefold())
 
 
 def _in_pair(name: str, start: int, end: int) -> bool:

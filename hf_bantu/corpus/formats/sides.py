@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import PurePath
 from typing import TypeVar
 
-from hf_bantu.corpus.formats.names import Side, possible_sides
+from hf_bantu.corpus.formats.names import LanguageInName, possible_sides
 from hf_bantu.errors import DataError
 from hf_bantu.languages import Direction, is_bantu
 from hf_bantu.languages.table import LANGUAGES
@@ -68,7 +68,7 @@ def _rank(path: PurePath, language: str) -> tuple[bool, bool]:
 
 
 def _grouped(
-    paths: Sequence[AnyPath], sides_of: Callable[[AnyPath], list[Side]], hint: Direction | None
+    paths: Sequence[AnyPath], sides_of: Callable[[AnyPath], list[LanguageInName]], hint: Direction | None
 ) -> list[dict[str, list[AnyPath]]]:
     sides = {path: sides_of(path) for path in paths}
     languages = defaultdict(set)
@@ -97,14 +97,14 @@ def _grouped(
     ]
 
 
-def _sides_by_name(path: PurePath, hint: Direction | None) -> list[Side]:
+def _sides_by_name(path: PurePath, hint: Direction | None) -> list[LanguageInName]:
     """In a.en-zu.en only the ending counts, or it would pair with a.en-xh.en when its partner is missing."""
     sides = list(possible_sides(path.name.removesuffix(".gz"), hint))
     at_end = [side for side in sides if side.pattern.removesuffix(".txt").endswith(".*")]
-    return [Side(language, f"{path.parent}/{pattern}") for language, pattern in at_end or sides]
+    return [LanguageInName(language, f"{path.parent}/{pattern}") for language, pattern in at_end or sides]
 
 
-def _sides_by_folder(path: PurePath, hint: Direction | None) -> list[Side]:
+def _sides_by_folder(path: PurePath, hint: Direction | None) -> list[LanguageInName]:
     """en/news.txt beside zu/news.txt, and en/news.en beside zu/news.zu."""
     folders, sides = path.parent.parts, []
     for depth in reversed(range(len(folders))):
@@ -112,5 +112,7 @@ def _sides_by_folder(path: PurePath, hint: Direction | None) -> list[Side]:
             named = {side.language: side.pattern for side in possible_sides(path.name, hint)}
             if language_of(path, hint) in (None, language):
                 name = named.get(language, path.name.casefold())
-                sides.append(Side(language, "/".join([*folders[:depth], "*", *folders[depth + 1 :], name])))
+                sides.append(
+                    LanguageInName(language, "/".join([*folders[:depth], "*", *folders[depth + 1 :], name]))
+                )
     return sides

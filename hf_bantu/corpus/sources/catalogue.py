@@ -71,14 +71,14 @@ def find(pair: Direction) -> list[Offer]:
 
 def _on_opus(asked: list[str], wanted: list[Direction]) -> Iterator[Offer]:
     found = defaultdict(list)
-    for entry in (each for language in asked for each in opus_api.entries_of(language, version="latest")):
-        if len(entry.languages) == 2 and (pair := stored(entry.languages)) in wanted:
-            found[entry.corpus, pair].append(entry)
-    for (corpus, pair), entries in found.items():
-        entry = opus_api.best(entries)
+    for offered in (each for language in asked for each in opus_api.downloads_of(language, version="latest")):
+        if len(offered.languages) == 2 and (pair := stored(offered.languages)) in wanted:
+            found[offered.corpus, pair].append(offered)
+    for (corpus, pair), downloads in found.items():
+        offered = opus_api.best(downloads)
         is_test_set = bool(_BENCHMARK.search(corpus))
         yield Offer(
-            [pair], f"opus:{corpus}:{entry.codes}", entry.pairs, OPUS_LICENCES.get(corpus), is_test_set
+            [pair], f"opus:{corpus}:{offered.codes}", offered.pairs, OPUS_LICENCES.get(corpus), is_test_set
         )
 
 

@@ -6,7 +6,7 @@ import zlib
 from pathlib import Path
 
 from hf_bantu.corpus.bitext import Source, stored
-from hf_bantu.corpus.sources.opus_api import Entry, ask, best, entries_of, language_of_code
+from hf_bantu.corpus.sources.opus_api import Download, ask, best, downloads_of, language_of_code
 from hf_bantu.corpus.sources.remote import cached, download, status_of
 from hf_bantu.errors import DataError
 from hf_bantu.languages import Direction
@@ -31,26 +31,26 @@ def fetch(spec: str, hint: Direction | None) -> tuple[Path, Source]:
     )
 
 
-def _find(corpus: str, codes: Direction, version: str) -> Entry:
+def _find(corpus: str, codes: Direction, version: str) -> Download:
     """Under the codes as given, or else under any others for the same languages."""
     pair = stored(map(language_of_code, codes))
-    entries = ask(corpus=corpus, source=codes.source, target=codes.target, version=version) or [
-        entry
-        for entry in entries_of(pair.target, corpus=corpus, version=version)
-        if entry.languages == set(pair)
+    downloads = ask(corpus=corpus, source=codes.source, target=codes.target, version=version) or [
+        offered
+        for offered in downloads_of(pair.target, corpus=corpus, version=version)
+        if offered.languages == set(pair)
     ]
-    if not entries:
+    if not downloads:
         raise _missing(corpus, pair, version)
-    return best(entries)
+    return best(downloads)
 
 
-def _download(entry: Entry, folder: Path) -> Source:
+def _download(offered: Download, folder: Path) -> Source:
     from huggingface_hub.errors import HTTPError
 
-    spec = f"opus:{entry.corpus}:{entry.codes}@{entry.version}"
-    archive = folder / f"{stored(entry.languages)}.zip"
+    spec = f"opus:{offered.corpus}:{offered.codes}@{offered.version}"
+    archive = folder / f"{stored(offered.languages)}.zip"
     try:
-        download(entry.url, archive)
+        download(offered.url, archive)
         with zipfile.ZipFile(archive) as packed:
             unpacked_size = sum(member.file_size for member in packed.infolist())
             Allowance(spec, archive.stat().st_size).spend(unpacked_size)
@@ -63,29 +63,29 @@ def _download(entry: Entry, folder: Path) -> Source:
             ) from error
         raise DataError(f"The download of {spec} is broken ({error}). Give the command again.") from error
     return Source(
-        name=entry.corpus.replace(".", "-"),
-        title=f"{entry.corpus} {entry.version}",
+        name=offered.corpus.replace(".", "-"),
+        title=f"{offered.corpus} {offered.version}",
         credit="OPUS (Tiedemann 2012), and the makers of the corpus",
-        url=f"https://opus.nlpl.eu/{entry.corpus}",
+        url=f"https://opus.nlpl.eu/{offered.corpus}",
         note="The OPUS API states no licence. Read the corpus's page before you publish.",
         pinned=spec,
     )
 
 
 def _missing(corpus: str, pair: Direction, version: str) -> DataError:
-    entries = ask(corpus=corpus)
-    if not entries:
+    downloads = ask(corpus=corpus)
+    if not downloads:
         return DataError(
             f"OPUS has no corpus {corpus}: it was withdrawn, as JW300 was, or it is spelt otherwise "
             f"(letter case counts). `hf-bantu data find --pair {pair}` lists others."
         )
-    if versions := sorted({entry.version for entry in entries if entry.languages == set(pair)}):
+    if versions := sorted({offered.version for offered in downloads if offered.languages == set(pair)}):
         return DataError(
             f"OPUS has {corpus} {pair} in {', '.join(versions)}, not in {version}. Name one after @."
         )
-    known = [entry for entry in entries if entry.languages <= set(LANGUAGES)]
+    known = [offered for offered in downloads if offered.languages <= set(LANGUAGES)]
     near = sorted(
-        {entry.codes for entry in [each for each in known if pair.target in each.languages] or known}
+        {offered.codes for offered in [each for each in known if pair.target in each.languages] or known}
     )
     return DataError(
         f"OPUS has no {pair} text in {corpus}. Name another pair, as opus:{corpus}:PAIR. "

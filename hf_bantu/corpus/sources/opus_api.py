@@ -15,7 +15,7 @@ API = "https://opus.nlpl.eu/opusapi"
 TIMEOUT = 60  # seconds of silence
 
 
-class Entry(NamedTuple):
+class Download(NamedTuple):
     """One archive of aligned text. Its codes are the corpus's own, such as zul or en_GB."""
 
     corpus: str
@@ -38,18 +38,18 @@ def language_of_code(code: str) -> str:
     return OPUS_CODES.get(code) or language_of_locale(code) or code
 
 
-def entries_of(language: str, **query: str) -> list[Entry]:
+def downloads_of(language: str, **query: str) -> list[Download]:
     """Those with the language on either side, under any of its codes."""
     codes = [*codes_of(language), *(code for code, meant in OPUS_CODES.items() if meant == language)]
-    return [entry for code in codes for entry in ask(source=code, **query)]
+    return [offered for code in codes for offered in ask(source=code, **query)]
 
 
-def best(entries: Iterable[Entry]) -> Entry:
+def best(downloads: Iterable[Download]) -> Download:
     """A plain code before a country's, then the larger, then the whole before its strict subset."""
-    return min(entries, key=lambda entry: ("_" in entry.codes, -(entry.pairs or 0), len(entry.url)))
+    return min(downloads, key=lambda offered: ("_" in offered.codes, -(offered.pairs or 0), len(offered.url)))
 
 
-def ask(**query: str) -> list[Entry]:
+def ask(**query: str) -> list[Download]:
     from huggingface_hub.errors import HTTPError
     from huggingface_hub.utils import http_backoff
 
@@ -59,7 +59,7 @@ def ask(**query: str) -> list[Entry]:
             "GET", address, params=query, timeout=TIMEOUT, max_retries=2, base_wait_time=0.25
         )
         return [
-            _entry(each)
+            _as_download(each)
             for each in response.raise_for_status().json()["corpora"]
             if each["source"] and each["target"]
         ]
@@ -73,7 +73,7 @@ def ask(**query: str) -> list[Entry]:
         ) from error
 
 
-def _entry(record: dict[str, str]) -> Entry:
+def _as_download(record: dict[str, str]) -> Download:
     count = str(record.get("alignment_pairs"))  # empty for some corpora
-    corpus, source, target, version, url = (record[name] for name in Entry._fields[:5])
-    return Entry(corpus, source, target, version, url, int(count) if count.isdecimal() else None)
+    corpus, source, target, version, url = (record[name] for name in Download._fields[:5])
+    return Download(corpus, source, target, version, url, int(count) if count.isdecimal() else None)

@@ -16,9 +16,9 @@ from hf_bantu.training.data.auxiliary_tasks import denoisings, reversals, texts_
 
 def fit(job: Job) -> Fitted:
     folder = job.parent or (job.base and job.base.folder)
-    exercises = reversals(job.train, job.settings.reverse_ratio)
-    exercises += denoisings(job.train, job.settings.denoising_ratio, job.seed)
-    directions = [*job.train, *(each.direction for each in exercises)]
+    auxiliary_tasks = reversals(job.train, job.settings.reverse_ratio)
+    auxiliary_tasks += denoisings(job.train, job.settings.denoising_ratio, job.seed)
+    directions = [*job.train, *(each.direction for each in auxiliary_tasks)]
     targets = sorted({direction.target for direction in directions})
     engine = open_engine(folder) if folder else _new_engine(job, targets)
     known = engine.vocabulary.languages
@@ -29,7 +29,7 @@ def fit(job: Job) -> Fitted:
     hold_pad_at_zero(engine.model)
     engine.model.final_logits_bias.zero_()  # training would learn to cancel a parent's language bias
     with lora.adapted(engine.model, job, list(map(engine.vocabulary.tag_id, targets))):
-        fitted = neural.train(job, engine, exercises)
+        fitted = neural.train(job, engine, auxiliary_tasks)
     if job.only_into:
         bias = language_bias(engine.vocabulary, texts_by_language(job.train), job.only_into)
         engine.model.final_logits_bias.copy_(torch.from_numpy(bias))

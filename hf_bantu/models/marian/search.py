@@ -51,12 +51,14 @@ def search(
     while unsettled:
         length = ids.shape[2]
         at_limit = [row for row, sentence in enumerate(unsettled) if limits[sentence] <= length]
-        logs = _next_token_logs(decoder.read(ids[..., -1]), config, is_first=length == 1, at_limit=at_limit)
+        log_probs = _next_token_log_probs(
+            decoder.read(ids[..., -1]), config, is_first=length == 1, at_limit=at_limit
+        )
         if guidance:
-            logs = guidance(ids.flatten(0, 1), logs.flatten(0, 1)).view_as(logs)
+            log_probs = guidance(ids.flatten(0, 1), log_probs.flatten(0, 1)).view_as(log_probs)
         # Each beam can end in one way, so half of these go on.
-        scores, choices = logs.add_(scores[..., None]).flatten(1).topk(2 * beams)
-        parents, tokens = choices // logs.shape[2], choices % logs.shape[2]
+        scores, choices = log_probs.add_(scores[..., None]).flatten(1).topk(2 * beams)
+        parents, tokens = choices // log_probs.shape[2], choices % log_probs.shape[2]
         ids = torch.cat([ids.take_along_dim(parents[..., None], 1), tokens[..., None]], 2)
 
         ends = tokens == config.eos_token_id
@@ -85,14 +87,14 @@ def search(
     return [row for _, row in best], [score * (len(row) - 1) ** (penalty - 1) for score, row in best]
 
 
-def _next_token_logs(
+def _next_token_log_probs(
     logits: Tensor, config: GenerationConfig, *, is_first: bool, at_limit: list[int]
 ) -> Tensor:
-    logs = logits.log_softmax(-1, dtype=torch.float32)
-    logs[..., config.suppress_tokens or []] = -torch.inf
+    log_probs = logits.log_softmax(-1, dtype=torch.float32)
+    log_probs[..., config.suppress_tokens or []] = -torch.inf
     if is_first:
-        logs[..., config.eos_token_id] = -torch.inf
+        log_probs[..., config.eos_token_id] = -torch.inf
     if at_limit:
-        logs[at_limit] = -torch.inf
-        logs[at_limit, :, config.eos_token_id] = 0
-    return logs
+        log_probs[at_limit] = -torch.inf
+        log_probs[at_limit, :, config.eos_token_id] = 0
+    return log_probs

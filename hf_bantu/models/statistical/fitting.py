@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TypeVar
 
-from hf_bantu.corpus.triangulation import joined_pairs, sentences_in
+from hf_bantu.corpus.triangulation import sentences_in, triangulated_pairs
 from hf_bantu.errors import DataError, SettingsError
 from hf_bantu.languages import Direction
 from hf_bantu.models.family import Fitted, Job
@@ -35,12 +35,12 @@ Row = TypeVar("Row")
 def fit(job: Job) -> Fitted:
     direction, began = _only_direction(job), time.perf_counter()
     rows = job.train[direction]
-    joined = joined_pairs(direction, rows, job.related)
+    triangulated = triangulated_pairs(direction, rows, job.related)
     own = list(zip(rows["source"][:], rows["target"][:], strict=True))
-    available, most = len(own) + len(joined), _most_pairs([*own, *joined], job)
+    available, most = len(own) + len(triangulated), _most_pairs([*own, *triangulated], job)
     own = _sample(own, most)
-    joined = _sample(joined, most - len(own))
-    sources, targets = zip(*own, *joined, strict=True)
+    triangulated = _sample(triangulated, most - len(own))
+    sources, targets = zip(*own, *triangulated, strict=True)
     paired = set(targets)
     unpaired = [text for text in sentences_in(direction.target, job.related) if text not in paired]
     unpaired = _sample(unpaired, most)
@@ -49,16 +49,16 @@ def fit(job: Job) -> Fitted:
         logger.warning(
             f"The statistical system learns from {most:,} of {available:,} pairs. Raise {limit} for more."
         )
-    if joined or unpaired:
+    if triangulated or unpaired:
         logger.info(
-            f"Borrowing {len(joined):,} pairs, and {len(unpaired):,} more sentences for the language model."
+            f"Borrowing {len(triangulated):,} pairs, and {len(unpaired):,} sentences for the language model."
         )
     logger.info(f"Aligning {len(sources):,} pairs.")
     engine, record = build(sources, targets, job.settings, job.seed, unpaired)
     logger.info(f"{record['phrase_pairs']:,} phrase pairs and {record['ngrams']:,} n-grams.")
     engine, curve = _tuned(engine, job, direction)
     record |= {
-        "joined_pairs": len(joined),
+        "joined_pairs": len(triangulated),
         "pairs_left_out": available - len(sources),
         "borrowed_sentences": len(unpaired),
         "steps": max(0, len(curve) - 1),

@@ -35,7 +35,7 @@ class PhraseTable:
         return list(zip(targets, self.arrays["scores"][rows].tolist(), strict=True))
 
 
-class _Side(NamedTuple):
+class _Concatenated(NamedTuple):
     """All the sentences of one language end to end, with padding around each."""
 
     ids: np.ndarray
@@ -75,14 +75,14 @@ def build_table(
     return PhraseTable(source_rows[pair_source[kept]], target_rows[pair_target[kept]], scores[kept])
 
 
-def _side(sentences: Sentences, links: Sequence[np.ndarray], margin: int) -> _Side:
+def _side(sentences: Sentences, links: Sequence[np.ndarray], margin: int) -> _Concatenated:
     ids = [PAD] * margin + [each for sentence in sentences for each in (*sentence, PAD)] + [PAD] * margin
     starts = margin + np.cumsum([0, *(len(sentence) + 1 for sentence in sentences[:-1])])
     positions = np.concatenate([start + each for start, each in zip(starts, links, strict=True)])
-    return _Side(np.array(ids, np.int32), positions)
+    return _Concatenated(np.array(ids, np.int32), positions)
 
 
-def _spans(source: _Side, target: _Side, longest: int) -> Iterator[np.ndarray]:
+def _spans(source: _Concatenated, target: _Concatenated, longest: int) -> Iterator[np.ndarray]:
     """Columns of source start, source end, target start and target end, where no link leaves the pair."""
     size = len(source.ids)
     lowest, highest = np.full(size, len(target.ids)), np.full(size, -1)
@@ -125,7 +125,7 @@ def _keys(rows: np.ndarray) -> np.ndarray:
     return rows.astype(">u4").view(f"S{4 * rows.shape[1]}").ravel()
 
 
-def _lexical_logs(side: _Side, other: _Side) -> np.ndarray:
+def _lexical_logs(side: _Concatenated, other: _Concatenated) -> np.ndarray:
     """At each position, the log of the subword's mean probability given those that it is linked to."""
     unlinked = np.setdiff1d(np.flatnonzero(side.ids != PAD), side.links)
     positions = np.concatenate([side.links, unlinked])

@@ -92,9 +92,9 @@ class Jobs:
         """A Best stage has every model translate dev and test."""
         sentences = scored_sentences(self.spec.routes, self.corpus)
         if isinstance(last := self.plan.stages[-1], Best):
-            for rival in last.stages[1:]:
+            for candidate in last.stages[1:]:
                 dev, test = (
-                    self.corpus.sizes(split).get(rival.directions[0], 0) for split in ("dev", "test")
+                    self.corpus.sizes(split).get(candidate.directions[0], 0) for split in ("dev", "test")
                 )
                 sentences += 2 * min(dev, SAMPLE_PAIRS) + test
         return sentences

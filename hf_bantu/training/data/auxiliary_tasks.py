@@ -17,18 +17,18 @@ DROPPED_WORDS = 0.3
 SHUFFLED_WITHIN = 3  # words
 
 
-class Exercise(NamedTuple):
+class AuxiliaryTask(NamedTuple):
     name: str
     direction: Direction
     rows: Dataset
     ratio: float  # how often it is drawn, for each of the stage's pairs that is
 
 
-def reversals(pairs: Mapping[Direction, Dataset], ratio: float) -> list[Exercise]:
+def reversals(pairs: Mapping[Direction, Dataset], ratio: float) -> list[AuxiliaryTask]:
     """The directions backwards, where they are not trained so already."""
     lacking = [direction for direction in pairs if ratio and direction.reversed() not in pairs]
     return [
-        Exercise(
+        AuxiliaryTask(
             f"{direction} reversed",
             direction.reversed(),
             Dataset.from_dict(
@@ -40,20 +40,20 @@ def reversals(pairs: Mapping[Direction, Dataset], ratio: float) -> list[Exercise
     ]
 
 
-def denoisings(pairs: Mapping[Direction, Dataset], ratio: float, seed: int) -> list[Exercise]:
+def denoisings(pairs: Mapping[Direction, Dataset], ratio: float, seed: int) -> list[AuxiliaryTask]:
     """Each language's sentences, restored from damaged copies. The scarcest language is drawn most."""
     if not ratio:
         return []
-    draw, exercises, texts = random.Random(seed), [], texts_by_language(pairs)
+    draw, tasks, texts = random.Random(seed), [], texts_by_language(pairs)
     scarcity = sum(1 / len(lines) for lines in texts.values())
     for language, lines in texts.items():
         rows = Dataset.from_dict({"source": [_damaged(line, draw) for line in lines], "target": lines})
-        exercises.append(
-            Exercise(
+        tasks.append(
+            AuxiliaryTask(
                 f"{language} denoised", Direction(language, language), rows, ratio / len(lines) / scarcity
             )
         )
-    return exercises
+    return tasks
 
 
 def texts_by_language(pairs: Mapping[Direction, Dataset]) -> dict[str, list[str]]:

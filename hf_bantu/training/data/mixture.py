@@ -12,7 +12,7 @@ from datasets import Dataset, concatenate_datasets
 from hf_bantu.batch import Sentences
 from hf_bantu.errors import DataError
 from hf_bantu.languages import Direction
-from hf_bantu.training.data.auxiliary_tasks import Exercise
+from hf_bantu.training.data.auxiliary_tasks import AuxiliaryTask
 from hf_bantu.training.learner import Learner
 
 logger = logging.getLogger(__name__)
@@ -31,7 +31,7 @@ class Mixture:
         temperature: float,
         synthetic: Mapping[Direction, Dataset] | None = None,
         synthetic_ratio: float = 1.0,
-        exercises: Sequence[Exercise] = (),
+        auxiliary_tasks: Sequence[AuxiliaryTask] = (),
     ) -> None:
         """A direction's synthetic pairs are drawn `synthetic_ratio` times as often as its real ones."""
         synthetic = synthetic or {}
@@ -39,16 +39,16 @@ class Mixture:
         parts = [_tokenise(rows, direction, learner) for direction, rows in given]
         self.pair_count = sum(map(len, parts))
         self.too_long = sum(len(rows) for _, rows in given) - self.pair_count
-        parts += [_tokenise(each.rows, each.direction, learner) for each in exercises]
+        parts += [_tokenise(each.rows, each.direction, learner) for each in auxiliary_tasks]
         self.names = [*map(str, pairs), *(f"{direction} synthetic" for direction in synthetic)]
-        self.names += [each.name for each in exercises]
+        self.names += [each.name for each in auxiliary_tasks]
         self.dataset = concatenate_datasets(parts)
         self.lengths = _lengths(self.dataset, "input_ids") + _lengths(self.dataset, "labels")
         self.sides = [_flat(self.dataset, column) for column in ("input_ids", "labels")]
         self.sizes = np.array([len(part) for part in parts])
         real = dict(zip(pairs, (self.sizes / self.sizes.max()) ** (1 / temperature), strict=False))
         weights = np.array([*real.values(), *(synthetic_ratio * real[direction] for direction in synthetic)])
-        ratios = [each.ratio for each in exercises]
+        ratios = [each.ratio for each in auxiliary_tasks]
         self.probabilities = np.append(weights / weights.sum(), ratios) / (1 + sum(ratios))
         self.rows_a_pass = self.pair_count * (1 + sum(ratios))  # a pass is over the pairs alone
 
@@ -64,11 +64,11 @@ class Mixture:
         seed: int,
         tokens: int,
         sentences: int | None = None,
-        admitted: Callable[[int, float], float] = lambda steps, passes: 1.0,
+        share_in_use: Callable[[int, float], float] = lambda steps, passes: 1.0,
     ) -> Iterator[np.ndarray]:
         """Row numbers without end, in batches of about `tokens` on both sides, or else of `sentences`.
 
-        `admitted` gives the share of the batches, shortest sentences first, that may be used by now.
+        `share_in_use` gives the share of the batches, shortest sentences first, that may be used by now.
         The order depends on the arguments alone, so skipping N batches resumes at step N.
         """
         random = np.random.default_rng(seed)
@@ -78,7 +78,7 @@ class Mixture:
             count = max(1, round(filled[-1] / (sentences or tokens)))
             batches = np.split(pool, np.flatnonzero(np.diff((filled - 1) * count // filled[-1])) + 1)
             for index in random.permutation(len(batches)):
-                if index / len(batches) < admitted(steps, rows / self.rows_a_pass):
+                if index / len(batches) < share_in_use(steps, rows / self.rows_a_pass):
                     yield batches[index]
                     steps, rows = steps + 1, rows + len(batches[index])
 

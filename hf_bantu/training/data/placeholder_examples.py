@@ -1,4 +1,4 @@
-"""Training pairs that teach a network to copy a stand-in number, and to join a prefix to it.
+"""Training pairs that teach a network to copy a number that stands for a span, and to join a prefix to it.
 
 They are made from the real pairs, where both sides have the same span or the same name:
 "He went to Galilee" and "Waya eGalile" give "He went to 58" and "Waya e-58".

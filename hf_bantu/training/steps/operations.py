@@ -42,10 +42,13 @@ class _SmoothedLoss(torch.autograd.Function):
 
     @staticmethod
     def forward(context: Any, logits: Tensor, expected: Tensor, smoothing: float) -> Tensor:
-        logs = logits.log_softmax(-1, dtype=torch.float32)
-        right, spread = (torch.arange(len(logs), device=logs.device), expected), smoothing / logs.shape[1]
-        loss = -(1 - smoothing) * logs[right].sum() - spread * logs.sum()
-        gradient = logs.exp_().sub_(spread)
+        log_probs = logits.log_softmax(-1, dtype=torch.float32)
+        right, spread = (
+            (torch.arange(len(log_probs), device=log_probs.device), expected),
+            smoothing / log_probs.shape[1],
+        )
+        loss = -(1 - smoothing) * log_probs[right].sum() - spread * log_probs.sum()
+        gradient = log_probs.exp_().sub_(spread)
         gradient[right] -= 1 - smoothing
         context.gradient = gradient
         return loss

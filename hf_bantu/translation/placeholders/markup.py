@@ -3,36 +3,36 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from hf_bantu.translation.placeholders.masking import MASK, Masks, is_mask
+from hf_bantu.translation.placeholders.masking import PLACEHOLDER, Placeholders, is_placeholder
 from hf_bantu.translation.placeholders.positions import SURE_LIKENESS, WORD, nearest_words
 
 
 class Tag(NamedTuple):
-    mask: str
+    placeholder: str
     at: int  # in the text without tags
 
 
 class Markup:
     """The tags of a masked sentence, and its `text` without them."""
 
-    def __init__(self, sentence: str, masks: Masks) -> None:
-        self.masks = masks
+    def __init__(self, sentence: str, placeholders: Placeholders) -> None:
+        self.placeholders = placeholders
         characters: list[str] = []
         tags = []
         for character in sentence:
-            if masks.is_markup(character):
+            if placeholders.is_markup(character):
                 tags.append(Tag(character, len(characters)))
             elif character != " " or characters[-1:] not in ([], [" "]):
                 characters.append(character)
         self.text = "".join(characters).rstrip()
-        self.tags = [Tag(mask, min(at, len(self.text))) for mask, at in tags]
+        self.tags = [Tag(placeholder, min(at, len(self.text))) for placeholder, at in tags]
         self.pairs = self._pairs()
 
     def _pairs(self) -> list[tuple[Tag, Tag]]:
         """Those that open and close in this sentence."""
         opened, pairs = [], []
         for tag in self.tags:
-            kind = self.masks[tag.mask].kind
+            kind = self.placeholders[tag.placeholder].kind
             if kind == "open":
                 opened.append(tag)
             elif kind == "close" and opened:
@@ -46,27 +46,35 @@ class Markup:
 
     def lay_on(self, translation: str, phrases: Mapping[str, str]) -> tuple[str, bool]:
         """The translation with every tag, and whether a tag's place had to be guessed."""
-        places = {tag.mask: self._anchored(tag, translation) for tag in self.tags}
-        guesses = {tag.mask: self._guessed(tag, translation) for tag in self.tags if places[tag.mask] is None}
+        places = {tag.placeholder: self._anchored(tag, translation) for tag in self.tags}
+        guesses = {
+            tag.placeholder: self._guessed(tag, translation)
+            for tag in self.tags
+            if places[tag.placeholder] is None
+        }
         unsure = set(guesses)
         for first, last in self.pairs:
             phrase = self.text[first.at : last.at].strip()
-            if phrase in phrases and (first.mask in guesses or last.mask in guesses):
+            if phrase in phrases and (first.placeholder in guesses or last.placeholder in guesses):
                 shares = first.at / len(self.text), last.at / len(self.text)
                 start, end, likeness = nearest_words(translation, phrases[phrase], *shares)
-                spans = [translation.find(mask) for mask in MASK.findall(phrase) if mask in translation]
-                guesses[first.mask] = min([start, *spans])
-                guesses[last.mask] = max([end, *(at + 1 for at in spans)])
+                spans = [
+                    translation.find(placeholder)
+                    for placeholder in PLACEHOLDER.findall(phrase)
+                    if placeholder in translation
+                ]
+                guesses[first.placeholder] = min([start, *spans])
+                guesses[last.placeholder] = max([end, *(at + 1 for at in spans)])
                 if likeness >= SURE_LIKENESS:
-                    unsure -= {first.mask, last.mask}
-        wanted = [Tag(mask, guesses.get(mask, at or 0)) for mask, at in places.items()]
+                    unsure -= {first.placeholder, last.placeholder}
+        wanted = [Tag(placeholder, guesses.get(placeholder, at or 0)) for placeholder, at in places.items()]
 
         tags = sorted(wanted, key=lambda tag: tag.at)
         is_tangled = self._nesting(tags) != self._nesting(self.tags)
         if is_tangled:  # the source's order is always well formed
-            tags = [Tag(source.mask, moved.at) for source, moved in zip(self.tags, tags, strict=True)]
-        for mask, at in reversed(tags):
-            translation = translation[:at] + mask + translation[at:]
+            tags = [Tag(source.placeholder, moved.at) for source, moved in zip(self.tags, tags, strict=True)]
+        for placeholder, at in reversed(tags):
+            translation = translation[:at] + placeholder + translation[at:]
         return translation, bool(unsure) or is_tangled
 
     def _anchored(self, tag: Tag, translation: str) -> int | None:
@@ -74,10 +82,10 @@ class Markup:
         if translation == self.text:
             return tag.at
         before, after = self.text[: tag.at], self.text[tag.at :]
-        if self.masks[tag.mask].kind == "open":
+        if self.placeholders[tag.placeholder].kind == "open":
             if self._holds_only_spans(tag) and after.lstrip()[0] in translation:
                 return translation.index(after.lstrip()[0])
-        elif is_mask(before[-1:]) and before[-1] in translation and after:
+        elif is_placeholder(before[-1:]) and before[-1] in translation and after:
             return translation.index(before[-1]) + 1
         if not before:
             return 0
@@ -89,10 +97,12 @@ class Markup:
 
     def _holds_only_spans(self, opening: Tag) -> bool:
         inside = "".join(self.text[first.at : last.at] for first, last in self.pairs if first == opening)
-        return is_mask(inside.lstrip()[:1]) and not any(map(str.isalpha, inside)) and inside != self.text
+        return (
+            is_placeholder(inside.lstrip()[:1]) and not any(map(str.isalpha, inside)) and inside != self.text
+        )
 
     def _guessed(self, tag: Tag, translation: str) -> int:
-        is_opening = self.masks[tag.mask].kind == "open"
+        is_opening = self.placeholders[tag.placeholder].kind == "open"
         edges = [word.start() if is_opening else word.end() for word in WORD.finditer(translation)]
         wanted = tag.at / len(self.text) * len(translation)
         return min(edges, key=lambda at: abs(at - wanted), default=0)
@@ -101,16 +111,16 @@ class Markup:
         """What each tag lies inside. One that closes an earlier sentence's tag divides this sentence."""
         inside: list[str] = []
         nesting = {}
-        for mask, _ in tags:
-            nesting[mask] = tuple(inside)
-            kind = self.masks[mask].kind
-            if kind == "close" and inside and self.masks[inside[-1]].kind == "open":
+        for placeholder, _ in tags:
+            nesting[placeholder] = tuple(inside)
+            kind = self.placeholders[placeholder].kind
+            if kind == "close" and inside and self.placeholders[inside[-1]].kind == "open":
                 inside.pop()
             elif kind != "mark":
-                inside.append(mask)
+                inside.append(placeholder)
         return nesting
 
     def keep_given_tags(self) -> None:
         """Forget the tags that were typed in the text, for a translation that has its own."""
-        self.tags = [tag for tag in self.tags if self.masks[tag.mask].given]
+        self.tags = [tag for tag in self.tags if self.placeholders[tag.placeholder].given]
         self.pairs = self._pairs()

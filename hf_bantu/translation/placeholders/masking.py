@@ -1,4 +1,4 @@
-"""A line with one private-use character, a mask, in the place of each span.
+"""A line with one private-use character, a placeholder, in the place of each span.
 
 No later step can then cut a span, or change its case or spacing.
 """
@@ -10,19 +10,19 @@ from hf_bantu.errors import DataError
 from hf_bantu.translation.drafts import Part, joined
 from hf_bantu.translation.placeholders.spans import MARKUP, Span, find_spans
 
-FIRST_MASK, MOST_SPANS = 0xF0000, 65_000
-MASKS = "\U000f0000-\U000fffff"  # for a character class
-MASK = re.compile(f"[{MASKS}]")
+FIRST_PLACEHOLDER, MOST_SPANS = 0xF0000, 65_000
+PLACEHOLDERS = "\U000f0000-\U000fffff"  # for a character class
+PLACEHOLDER = re.compile(f"[{PLACEHOLDERS}]")
 
 
-class Masks:
+class Placeholders:
     """The spans of one line."""
 
     def __init__(self) -> None:
         self._spans: list[Span] = []
 
-    def __getitem__(self, mask: str) -> Span:
-        return self._spans[ord(mask) - FIRST_MASK]
+    def __getitem__(self, placeholder: str) -> Span:
+        return self._spans[ord(placeholder) - FIRST_PLACEHOLDER]
 
     def add(self, span: Span) -> str:
         if len(self._spans) == MOST_SPANS:
@@ -30,12 +30,12 @@ class Masks:
                 f"A line holds over {MOST_SPANS:,} numbers, tags or symbols. Break it into lines."
             )
         self._spans.append(span)
-        return chr(FIRST_MASK + len(self._spans) - 1)
+        return chr(FIRST_PLACEHOLDER + len(self._spans) - 1)
 
     def hide_given(self, parts: Iterable[Part]) -> str:
-        """Mask the protected parts, and any character of the text that would pass for a mask."""
+        """Hide the protected parts, and any character of the text that would pass for a placeholder."""
         return "".join(
-            MASK.sub(lambda found: self.add(Span(found[0], "symbol")), part)
+            PLACEHOLDER.sub(lambda found: self.add(Span(found[0], "symbol")), part)
             if isinstance(part, str)
             else self.add(Span(part.text, part.role, part))
             for part in parts
@@ -44,16 +44,18 @@ class Masks:
     def hide_found(self, text: str) -> str:
         hidden, done = [], 0
         for start, span in find_spans(text):
-            if not MASK.search(span.text):
+            if not PLACEHOLDER.search(span.text):
                 hidden += [text[done:start], self.add(span)]
                 done = start + len(span.text)
         return "".join(hidden) + text[done:]
 
     def is_markup(self, character: str) -> bool:
-        return is_mask(character) and self[character].kind in MARKUP
+        return is_placeholder(character) and self[character].kind in MARKUP
 
     def parts(self, text: str) -> list[Part]:
-        return joined((self[each].given or self[each].text) if is_mask(each) else each for each in text)
+        return joined(
+            (self[each].given or self[each].text) if is_placeholder(each) else each for each in text
+        )
 
     def visible(self, text: str) -> str:
         """As a reader sees it: without a format's markup."""
@@ -62,8 +64,8 @@ class Masks:
             span = self[found[0]]
             return "" if span.given and span.kind in MARKUP else span.text
 
-        return MASK.sub(shown, text).strip()
+        return PLACEHOLDER.sub(shown, text).strip()
 
 
-def is_mask(character: str) -> bool:
-    return MASK.fullmatch(character) is not None
+def is_placeholder(character: str) -> bool:
+    return PLACEHOLDER.fullmatch(character) is not None

@@ -9,13 +9,14 @@ from collections.abc import Iterator
 from itertools import chain, count
 from typing import NamedTuple
 
-from hf_bantu.translation.placeholders.masking import MASK, MASKS, Masks, is_mask
+from hf_bantu.translation.placeholders.masking import PLACEHOLDER, PLACEHOLDERS, Placeholders, is_placeholder
 from hf_bantu.translation.placeholders.positions import insert_word
+from hf_bantu.translation.placeholders.sentence import MaskedSentence
 from hf_bantu.translation.placeholders.spans import Span, find_spans
 
 # Spans with no word between them move as one, with the brackets around them.
-_ATOM = rf"(?:[{MASKS}]|\([{MASKS}](?: ?[{MASKS}])*\)|\[[{MASKS}]\])"
-_GROUP = re.compile(rf"""{_ATOM}(?:(?: |[^\w\s()"“”{MASKS}]{{0,2}}){_ATOM})*""")
+_ATOM = rf"(?:[{PLACEHOLDERS}]|\([{PLACEHOLDERS}](?: ?[{PLACEHOLDERS}])*\)|\[[{PLACEHOLDERS}]\])"
+_GROUP = re.compile(rf"""{_ATOM}(?:(?: |[^\w\s()"“”{PLACEHOLDERS}]{{0,2}}){_ATOM})*""")
 _NUMBER = re.compile(r"\d+(?:[.,:/–-]\d+)*")
 _PREFIX = re.compile(r"(?<!\S)\w{1,6}-$")
 _PERCENT = re.compile(r"(?: ?%)?")
@@ -26,45 +27,42 @@ SPARE_NUMBERS = (37, 43, 58, 62, 79, 86, 94, 47, 53, 68, 73, 89, 96, 34, 57, 64,
 
 class Slot(NamedTuple):
     masked: str
-    number: str  # its stand-in
+    number: str  # what the model sees in its place
     place: float  # from 0 to 1, in the source
     has_suffix: bool  # as 18th has
 
 
-class Restored(NamedTuple):
-    text: str
-    put_back: list[str]  # the spans that a rule placed
-    removed: list[str]  # what the model invented
-    added: list[str]  # numbers that the source may have had as words, which are kept
+class ModelInput:
+    """A masked sentence with no markup, or a part of a long one. `text` is what the model reads."""
 
-
-class StandIns:
-    """One masked sentence with no markup. `text` is what the model reads."""
-
-    def __init__(self, sentence: str, masks: Masks) -> None:
-        self.masks = masks
+    def __init__(self, sentence: str, placeholders: Placeholders) -> None:
+        self.masked, self.placeholders = sentence, placeholders
         self.before, body, self.after = self._without_edges(sentence)
         self.slots: list[Slot] = []
         self._spare = map(str, chain(SPARE_NUMBERS, count(101)))
         self._taken: set[str] = set()
         self._length = len(body)
-        self.text = _GROUP.sub(self._stand_in, body)
+        self.text = _GROUP.sub(self._as_number, body)
 
     def _without_edges(self, sentence: str) -> tuple[str, str, str]:
         """An emoji or a block's tag at either end stays there, unseen by the model."""
 
         def is_outside(character: str) -> bool:
-            return _is_outside_grammar(self.masks[character]) if is_mask(character) else character == " "
+            return (
+                _is_outside_grammar(self.placeholders[character])
+                if is_placeholder(character)
+                else character == " "
+            )
 
         inside = [index for index, character in enumerate(sentence) if not is_outside(character)]
         start, end = (inside[0], inside[-1] + 1) if inside else (0, 0)
-        if start < end and is_mask(sentence[start]):  # a sign stays with its number: ≥ 5
+        if start < end and is_placeholder(sentence[start]):  # a sign stays with its number: ≥ 5
             start = 0
         return sentence[:start], sentence[start:end], sentence[end:]
 
-    def _stand_in(self, group: re.Match[str]) -> str:
+    def _as_number(self, group: re.Match[str]) -> str:
         """A number stands for itself where it can, since a year and a count take different prefixes."""
-        spans = [self.masks[mask] for mask in MASK.findall(group[0])]
+        spans = [self.placeholders[placeholder] for placeholder in PLACEHOLDER.findall(group[0])]
         figures = " ".join(span.text for span in spans if span.kind == "number")
         # A model is apt to write a small number as a word, which would then stand beside "2.5 ml".
         own = [each for each in _SHORT_NUMBER.findall(figures)[:1] if len(each) > 1 or each == figures]
@@ -75,22 +73,23 @@ class StandIns:
         before = group.string[group.start() - 1 : group.start()]
         after = group.string[group.end() : group.end() + 1]
         # Letters may touch a number, as in ngo2027 and 18th, but would make one unknown word of another span.
-        left = is_mask(before) or before in (")", "]") or (before.isalpha() and spans[0].kind != "number")
+        left = (
+            is_placeholder(before) or before in (")", "]") or (before.isalpha() and spans[0].kind != "number")
+        )
         right = after.isalpha() and spans[-1].kind != "number"
         place = group.start() / max(1, self._length - len(group[0]))
         self.slots.append(Slot(group[0], number, place, has_suffix=after.isalpha()))
         return " " * left + number + " " * right
 
-    def restore(self, translation: str) -> Restored:
-        """The translation, masked, with every span in it once."""
+    def restore(self, translation: str, sentence: MaskedSentence) -> str:
+        """The translation, masked, with every span in it once. Each repair is noted in `sentence`."""
         text, removed = _without_inventions(translation)
         numbers = list(_NUMBER.finditer(text))
         first = {found[0]: found for found in reversed(numbers)}
         placed = {first[slot.number].start(): slot for slot in self.slots if slot.number in first}
         missing = [slot for slot in self.slots if slot.number not in first]
-        put_back = [self.masks.visible(slot.masked) for slot in missing]
+        put_back = [self.placeholders.visible(slot.masked) for slot in missing]
 
-        added: list[str] = []
         result, done = "", 0
         for found in numbers:
             slot = placed.get(found.start())
@@ -104,7 +103,7 @@ class StandIns:
                 removed.append(found[0])
                 result = _PREFIX.sub("", result).rstrip()
             else:
-                added.append(found[0])
+                sentence.added.append(found[0])
                 result += found[0]
         result = " ".join((result + text[done:]).split())
 
@@ -112,16 +111,18 @@ class StandIns:
             result = insert_word(result, slot.masked, slot.place)
         result, crowded = self._kept_apart(result)
         result, moved = self._in_order(result)
-        return Restored(self.before + result + self.after, put_back + crowded + moved, removed, added)
+        sentence.put_back += put_back + crowded + moved
+        sentence.removed += removed
+        return self.before + result + self.after
 
     def _with_slot(self, before: str, slot: Slot, text: str, end: int) -> tuple[str, int]:
         """`before` and the slot, and where to go on in `text`. No sign of the model's may change the span."""
         before = re.sub(r"(?<![^\s(])[-−+.]$", "", before)
-        shown = self.masks.visible(slot.masked)
+        shown = self.placeholders.visible(slot.masked)
         if shown != slot.number:
             before = re.sub(r"(?<![^\W\d])(?:R|[$€£]) ?$", "", before)
             end += len(_PERCENT.match(text, end)[0])  # type: ignore[index]
-        first = self.masks[MASK.findall(slot.masked)[0]]
+        first = self.placeholders[PLACEHOLDER.findall(slot.masked)[0]]
         if _is_outside_grammar(first) and len(slot.masked) == 1:
             before = _PREFIX.sub("", before)
         elif before[-1:].isalnum() and first.kind in ("number", "address") and shown[0].isalpha():
@@ -130,24 +131,32 @@ class StandIns:
         return before + slot.masked + " " * is_glued, end
 
     def _echoes_a_span(self, number: str) -> bool:
-        return any(slot.number in number or number in self.masks.visible(slot.masked) for slot in self.slots)
+        return any(
+            slot.number in number or number in self.placeholders.visible(slot.masked) for slot in self.slots
+        )
 
     def _kept_apart(self, text: str) -> tuple[str, list[str]]:
         """2 and 500 mg, side by side, would read as 2 500 mg."""
         crowded = []
         for slot in self.slots:
             before, _, after = text.partition(slot.masked)
-            follows_digit = self.masks.visible(before[-2:])[-1:].isdigit()
-            if follows_digit and self.masks.visible(slot.masked)[:1].isdigit():
+            follows_digit = self.placeholders.visible(before[-2:])[-1:].isdigit()
+            if follows_digit and self.placeholders.visible(slot.masked)[:1].isdigit():
                 text = f"{before.rstrip()}, {slot.masked}{after}"
-                crowded.append(self.masks.visible(slot.masked))
+                crowded.append(self.placeholders.visible(slot.masked))
         return text, crowded
 
     def _in_order(self, text: str) -> tuple[str, list[str]]:
-        found = [mask for mask in MASK.findall(text) if self.masks[mask].kind == "ordered"]
+        found = [
+            placeholder
+            for placeholder in PLACEHOLDER.findall(text)
+            if self.placeholders[placeholder].kind == "ordered"
+        ]
         moves = {ours: right for ours, right in zip(found, sorted(found), strict=True) if ours != right}
         moved = [
-            self.masks[ours].text for ours, right in moves.items() if self.masks[ours] != self.masks[right]
+            self.placeholders[ours].text
+            for ours, right in moves.items()
+            if self.placeholders[ours] != self.placeholders[right]
         ]
         return text.translate(str.maketrans(moves)), moved
 
@@ -157,7 +166,7 @@ def _is_outside_grammar(span: Span) -> bool:
 
 
 def _without_inventions(translation: str) -> tuple[str, list[str]]:
-    """The model saw no address, tag or placeholder, so any that it wrote is its own."""
+    """The model saw no address, tag or variable, so any that it wrote is its own."""
     removed: list[str] = []
     while invented := next(_inventions(translation), None):
         start, text = invented

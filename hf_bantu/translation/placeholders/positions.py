@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
-from hf_bantu.translation.placeholders.masking import MASKS, is_mask
+from hf_bantu.translation.placeholders.masking import PLACEHOLDERS, is_placeholder
 
-WORD = re.compile(f"[\\w{MASKS}]+(?:['’-][\\w{MASKS}]+)*")
+WORD = re.compile(f"[\\w{PLACEHOLDERS}]+(?:['’-][\\w{PLACEHOLDERS}]+)*")
 SURE_LIKENESS = 70  # out of 100: the words found are the ones sought
 DISTANCE_COST = 30  # points of likeness, for a match a whole sentence away from where it is expected
 
@@ -25,7 +25,7 @@ def insert_word(text: str, word: str, place: float) -> str:
         return f"{word} {text}".strip()
 
     def cost(at: int) -> float:
-        is_crowded = any(map(is_mask, text[max(0, at - 1) : at + 2]))
+        is_crowded = any(map(is_placeholder, text[max(0, at - 1) : at + 2]))
         return is_crowded + abs(at / len(text) - place)
 
     at = min([0, *(each.end() for each in words)], key=cost)
@@ -43,9 +43,9 @@ def nearest_words(text: str, phrase: str, start: float, end: float) -> Match:
         for last in words[index : index + longest]
     ]
 
-    def merit(match: Match) -> float:
+    def fitness(match: Match) -> float:
         distance = abs(match.start / len(text) - start) + abs(match.end / len(text) - end)
         # Any two strings are somewhat alike, so a weak likeness counts for nothing.
         return max(match.likeness, 50) - DISTANCE_COST * distance / 2
 
-    return max(matches, key=merit, default=Match(0, len(text), 0))
+    return max(matches, key=fitness, default=Match(0, len(text), 0))

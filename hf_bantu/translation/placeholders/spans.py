@@ -8,7 +8,7 @@ import regex
 from hf_bantu.translation.drafts import Protected
 
 # "ordered" spans keep their order among themselves: `%s` and `{}` are filled by position.
-Kind = Literal["number", "address", "placeholder", "ordered", "symbol", "word", "mark", "open", "close"]
+Kind = Literal["number", "address", "variable", "ordered", "symbol", "word", "mark", "open", "close"]
 MARKUP = ("mark", "open", "close")  # these take no room in a sentence, so no model sees them
 
 _TAG_END = r"""(?:\s+[\w:.-]+=(?:"[^"]*"|'[^']*'|[^\s<>"']+)|(?<=["'])\s+[\w-]+)*\s*"""
@@ -34,8 +34,8 @@ _PATTERNS: list[tuple[Kind, str]] = [
     ("close", rf"</{_INLINE}>"),
     ("ordered", rf"</?\w[\w:.-]*{_TAG_END}/?>|\{{(?:[:!][^{{}}\s]*)?\}}"),
     ("ordered", r"(?<!\d)%[-+\#0]?\d*(?:\.\d+)?l{0,2}[sdifrxXeEgcu@]"),
-    ("placeholder", r"%(?:\(\w+\)|\d+\$)[-+\#0]?\d*(?:\.\d+)?[a-zA-Z@]|%\d+|%%|&\#?\w+;|\$[A-Za-z_]\w+"),
-    ("placeholder", r"\{\{[^{}]{0,80}\}\}|[$%]?\{[\w.\[\]]+(?:[:!][^{}\s]*)?\}|`[^`\p{Co}]{1,200}`"),
+    ("variable", r"%(?:\(\w+\)|\d+\$)[-+\#0]?\d*(?:\.\d+)?[a-zA-Z@]|%\d+|%%|&\#?\w+;|\$[A-Za-z_]\w+"),
+    ("variable", r"\{\{[^{}]{0,80}\}\}|[$%]?\{[\w.\[\]]+(?:[:!][^{}\s]*)?\}|`[^`\p{Co}]{1,200}`"),
     (
         "address",
         rf"""(?i:https?://|ftp://|mailto:|www\.)(?:{_URL_PART}|\({_URL_PART}*\))+(?<![.,;:!?'’\]])""",

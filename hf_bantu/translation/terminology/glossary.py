@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from hf_bantu.corpus.text import normalise
 from hf_bantu.languages import Direction, is_bantu
-from hf_bantu.translation.placeholders.masking import MASK, Masks
+from hf_bantu.translation.placeholders.masking import PLACEHOLDER, Placeholders
 
 SHORTEST_STEM = 3  # letters; a shorter one is the end of too many words
 _COALESCED = {"a": "a", "i": "e", "u": "o"}  # na + umuntu = nomuntu
@@ -27,18 +27,18 @@ class Occurrence(NamedTuple):
 class Glossary:
     def __init__(self, pairs: Iterable[tuple[str, str]], direction: Direction) -> None:
         self.direction = direction
-        terms = [Term(*(normalise(MASK.sub("", side)) for side in pair)) for pair in pairs]
+        terms = [Term(*(normalise(PLACEHOLDER.sub("", side)) for side in pair)) for pair in pairs]
         latest = {term.source.lower(): term for term in terms if all(term)}
         # The longest first, so that "blood pressure" is not taken for "blood".
         ordered = sorted(latest.values(), key=lambda term: -len(term.source))
         self._terms = [(_plain(_stem(term.source, direction.source))[:-1], term) for term in ordered]
 
-    def find(self, sentence: str, masks: Masks) -> list[Occurrence]:
+    def find(self, sentence: str, placeholders: Placeholders) -> list[Occurrence]:
         """The terms in a masked sentence, from left to right."""
         found: list[Occurrence] = []
-        plain = _plain(masks.visible(sentence))
+        plain = _plain(placeholders.visible(sentence))
         for term in (term for stem, term in self._terms if stem in plain):
-            masked = Term(*(_masked(side, sentence, masks) for side in term))
+            masked = Term(*(_masked(side, sentence, placeholders) for side in term))
             for match in pattern(masked.source, self.direction.source).finditer(sentence):
                 if all(match.end() <= other.start or other.end <= match.start() for other in found):
                     found.append(Occurrence(_cased_as(match[0], masked), match.start(), match.end()))
@@ -101,9 +101,11 @@ def _plain(text: str) -> str:
     return text.lower().replace("’", "'")
 
 
-def _masked(text: str, sentence: str, masks: Masks) -> str:
-    """With the sentence's own mask for a span inside the term, as in "COVID-19 vaccine"."""
-    for mask in MASK.findall(sentence):
-        if masks[mask].text and not masks[mask].given:
-            text = re.sub(rf"(?<!\w){re.escape(masks[mask].text)}(?!\w)", mask, text, count=1)
+def _masked(text: str, sentence: str, placeholders: Placeholders) -> str:
+    """With the sentence's own placeholder for a span inside the term, as in "COVID-19 vaccine"."""
+    for placeholder in PLACEHOLDER.findall(sentence):
+        if placeholders[placeholder].text and not placeholders[placeholder].given:
+            text = re.sub(
+                rf"(?<!\w){re.escape(placeholders[placeholder].text)}(?!\w)", placeholder, text, count=1
+            )
     return text

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from hf_bantu.corpus.text import normalise
-from hf_bantu.translation.placeholders.masking import MASK
+from hf_bantu.translation.placeholders.masking import PLACEHOLDER
 from hf_bantu.translation.sentences import margin_of
 from hf_bantu.translation.spelling import is_in_capitals
 
@@ -33,4 +33,4 @@ def _unmarked(text: str) -> str:
 
 def _line(source: str, target: str) -> str:
     """Without its bullet or number, which the text being translated supplies."""
-    return normalise(MASK.sub("", _unmarked(target) if margin_of(source).strip() else target))
+    return normalise(PLACEHOLDER.sub("", _unmarked(target) if margin_of(source).strip() else target))

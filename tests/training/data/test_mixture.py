@@ -66,7 +66,7 @@ def test_pairs_beyond_the_positions_are_counted_and_warned_of_not_cut(caplog):
 def test_short_sentences_come_first_and_all_come_in_time():
     mixed = mixture(zu=9000)
     schedule = Schedule(Settings(learning_rate=1), Budget(steps=200), Progress())
-    batches = islice(mixed.batches(seed=0, tokens=1000, admitted=schedule.admitted), 200)
+    batches = islice(mixed.batches(seed=0, tokens=1000, share_in_use=schedule.share_in_use), 200)
     longest = [mixed.lengths[batch].max() for batch in batches]
     assert max(longest[:10]) < mixed.lengths.max() / 2
     assert max(longest[150:]) == mixed.lengths.max()

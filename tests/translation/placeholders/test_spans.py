@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import hf_bantu
 from hf_bantu.errors import DataError
 from hf_bantu.languages import Direction
-from hf_bantu.translation.drafts import Edits, Protected, Segment, count_edits
+from hf_bantu.translation.drafts import EDITS, Protected, count_edits, text_of
 from hf_bantu.translation.placeholders.spans import find_spans
 from hf_bantu.translation.translator import Hop, Translator
 from tests.pretending import Pretender, pretend, translate
@@ -100,18 +100,18 @@ def nesting(parts):
 
 @given(st.lists(st.recursive(LEAVES, marked, max_leaves=8), max_size=5), st.randoms())
 def test_a_format_s_parts_come_back_once_and_nested_as_they_were(nested, random):
-    segment = Segment.of(*(part for each in nested for part in each))
+    segment = [part for parts in nested for part in parts]
     [draft] = pretend(mangled(random)).draft([segment], to="zu")
-    assert nesting(draft.parts) == nesting(segment.parts)
+    assert nesting(draft.parts) == nesting(segment)
     [same] = pretend(str).draft([segment], to="zu")
-    assert same.text.split() == segment.text.split()
+    assert same.text.split() == text_of(segment).split()
 
 
 def test_the_model_places_a_span_and_joins_its_prefix():
     model = {"Take 37 in 2027, 43.": "43, ngo-2027 thatha u-37."}
     [draft] = pretend(model).draft(["Take 5-10 ml in 2027, {name}."], to="zu")
     assert draft.text == "{name}, ngo-2027 thatha u-5-10 ml."
-    assert draft.edits == Edits() and "span" not in dict(draft.doubts)
+    assert not any(count_edits([draft]).values()) and "span" not in dict(draft.doubts)
 
 
 @pytest.mark.parametrize(
@@ -135,13 +135,15 @@ def test_the_model_places_a_span_and_joins_its_prefix():
 )
 def test_what_the_model_got_wrong_is_mended_counted_and_flagged(source, output, expected, is_edited):
     [draft] = pretend(lambda _: output).draft([source], to="zu")
-    assert (draft.text, draft.edits.spans_put_back) == (expected, is_edited)
+    assert (draft.text, count_edits([draft])["spans_put_back"]) == (expected, is_edited)
     assert "span" in dict(draft.doubts) or not is_edited
 
 
 def test_each_kind_of_edit_is_counted():
     model = {"One 1.": "Kunye.", "Two.": "kubili " * 9, "Three.": "", "Four.": "Kune."}
-    assert count_edits(pretend(model).draft(["One 1. Two.", "Three.", "Four."], to="zu")) == Edits(1, 1, 1)
+    assert count_edits(pretend(model).draft(["One 1. Two.", "Three.", "Four."], to="zu")) == dict.fromkeys(
+        EDITS, 1
+    )
 
 
 @pytest.mark.parametrize(

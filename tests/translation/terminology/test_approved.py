@@ -2,7 +2,7 @@ import pytest
 
 from hf_bantu.errors import DataError, HfBantuError
 from hf_bantu.languages import Direction
-from hf_bantu.translation.drafts import Protected, Segment
+from hf_bantu.translation.drafts import Protected
 from hf_bantu.translation.terminology.glossary import pattern, with_prefix
 from hf_bantu.translation.translator import Hop, Translator
 from tests.pretending import Pretender, pretend
@@ -46,7 +46,7 @@ def test_what_the_memory_holds_comes_back_as_approved(table):
 def test_an_approved_sentence_gets_a_format_s_parts(table):
     translator = pretend({"now": "manje"}).using(memory=table(("Run ls now.", "Manje sebenzisa u-ls.")))
     code, bold, end = Protected("ls"), Protected("<b>", "open"), Protected("</b>", "close")
-    [draft] = translator.draft([Segment.of("Run ", code, " ", bold, "now", end, ".")], to="zu")
+    [draft] = translator.draft([["Run ", code, " ", bold, "now", end, "."]], to="zu")
     assert draft.parts == (bold, "Manje", end, " sebenzisa u-", code, ".")
 
 
