@@ -44,7 +44,7 @@ def main():
                 path.write_text("\n".join(lines), encoding="utf-8")
             found, _ = align_documents(*paths, direction, translator=translator)
         given += len(found)
-        right += len({(each.source, each.target) for each in found} & set(piece))
+        right += len({(pair.source, pair.target) for pair in found} & set(piece))
         possible += sum(map(all, kept))
     seconds, peak = time.process_time() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     print(f"{right / given:.1%} right, {right / possible:.1%} found, {seconds:.0f} CPU s, {peak:.2f} GB")

@@ -36,7 +36,7 @@ def train(options: argparse.Namespace, change: str, settings: dict[str, str]) ->
 
 
 def measure(options: argparse.Namespace, change: str) -> list[Any]:
-    settings = dict(each.split("=") for each in change.split(",") if each)
+    settings = dict(assignment.split("=") for assignment in change.split(",") if assignment)
     scores = train(options, change, settings)
     return [change or "defaults", *(scores[name] for name in FIGURES), scores.get("seconds")]
 

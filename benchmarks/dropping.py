@@ -42,7 +42,9 @@ def main(data, second_dev, output, *shares):
         options = {"no_filter": ["all"], "settings": {"threads": 1}}
         results = hf_bantu.train("statistical", data=splits, test=second_dev, output=folder, **options)
         both = hf_bantu.evaluate(folder, data=named(dev))[str(PAIR)], results["scores"][str(PAIR)]
-        print(name, len(pairs), *(f"{each['bleu']:.1f} / {each['chrf']:.1f}" for each in both), flush=True)
+        print(
+            name, len(pairs), *(f"{column['bleu']:.1f} / {column['chrf']:.1f}" for column in both), flush=True
+        )
 
 
 if __name__ == "__main__":

@@ -44,7 +44,7 @@ def write_pairs(stem: Path, pairs: list[tuple[str, str]]) -> None:
 
 
 def write_data(options: argparse.Namespace, work: Path) -> None:
-    corpora = [read_pairs(options.data / "train", *each.split("-")) for each in options.directions]
+    corpora = [read_pairs(options.data / "train", *name.split("-")) for name in options.directions]
     largest = max(map(len, corpora))
     # JoeyNMT has no sampling temperature, so the smaller pairs are repeated in its file.
     mixture = []

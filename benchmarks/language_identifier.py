@@ -44,7 +44,11 @@ def main() -> None:
     print("Lines that are doubted for their language, each by itself")
     for target in ("zu", "xh", "sn", "ss"):
         doubted = {code: in_wrong_language(lines, Direction("en", target)) for code, lines in text.items()}
-        print(f"  as {target}:", *(f"{code} {mean(each):.1%}" for code, each in doubted.items()), sep="  ")
+        print(
+            f"  as {target}:",
+            *(f"{code} {mean(verdicts):.1%}" for code, verdicts in doubted.items()),
+            sep="  ",
+        )
 
     print("Removed by the wrong-language filter")
     for label in (*text, "ve"):

@@ -23,7 +23,7 @@ from hf_bantu.corpus import DataOptions, prepare
 from hf_bantu.corpus.writing import write_folder
 corpus = prepare(DataOptions(data=[sys.argv[1]]))
 write_folder(corpus, pathlib.Path(sys.argv[2]))
-print("  kept", sum(len(each.pairs) for each in corpus.bitexts), corpus.removed_counts([("en", "zu")]))
+print("  kept", sum(len(bitext.pairs) for bitext in corpus.bitexts), corpus.removed_counts([("en", "zu")]))
 """
 
 

@@ -74,20 +74,20 @@ def glossary(translator, sources, references, drafts):
         if pattern(term, "en").search(source)
     ]
     print(f"{len(terms)} terms, used {len(uses)} times")
-    for name, each in {
+    for name, version in {
         "without": drafts,
         "with": translator.using(glossary=table).draft(sources, to="zu"),
     }.items():
-        outputs = [draft.text for draft in each]
+        outputs = [draft.text for draft in version]
         share = np.mean([bool(target.search(outputs[line])) for line, target in uses])
-        flagged = sum("term" in dict(draft.doubts) for draft in each)
+        flagged = sum("term" in dict(draft.doubts) for draft in version)
         print(f"{name}: {share:.1%} appear, {flagged} lines flagged, chrF {chrf(outputs, references):.2f}")
 
 
 def review(translator, sources, references, drafts):
     """How many of the worst quarter of the lines, by chrF, the first quarter of the review holds."""
     quality = np.array([chrf([draft.text], [line]) for draft, line in zip(drafts, references, strict=True)])
-    risks = np.array([max((each.risk for each in draft.sentences), default=0) for draft in drafts])
+    risks = np.array([max((sentence.risk for sentence in draft.sentences), default=0) for draft in drafts])
     quarter = len(drafts) // 4
     is_worst = quality.argsort().argsort() < quarter
     found = is_worst[(-risks).argsort()[:quarter]].mean()
@@ -99,7 +99,7 @@ def review(translator, sources, references, drafts):
 
 
 def main():
-    questions = {each.__name__: each for each in (spans, capitals, glossary, review)}
+    questions = {measure.__name__: measure for measure in (spans, capitals, glossary, review)}
     parser = argparse.ArgumentParser(description="English to isiZulu, from two aligned files.")
     parser.add_argument("model")
     parser.add_argument("sources", type=Path)

@@ -31,7 +31,7 @@ def read_pairs(data: Path, pair: str, count: int) -> dict[str, str]:
     pairs: dict[str, str] = {}
     for split in ("test", "dev", "train"):
         for file in sorted((data / split).glob(f"*.{pair}.{source}")):
-            sides = (each.read_bytes().splitlines() for each in (file, file.with_suffix(f".{target}")))
+            sides = (side.read_bytes().splitlines() for side in (file, file.with_suffix(f".{target}")))
             pairs.update((left.decode(), right.decode()) for left, right in zip(*sides, strict=True))
     return dict(list(pairs.items())[:count])
 

@@ -31,7 +31,7 @@ def bare_ctranslate2(folder: str, texts: list[str]) -> None:
     results = ctranslate2.Translator(folder).translate_batch(
         sources, beam_size=BEAMS, max_batch_size=BATCH, max_decoding_length=MAX_TOKENS
     )
-    show([tokenizer.decode(list(map(tokenizer.token_to_id, each.hypotheses[0]))) for each in results])
+    show([tokenizer.decode(list(map(tokenizer.token_to_id, result.hypotheses[0]))) for result in results])
 
 
 def show(translations: list[str]) -> None:

@@ -32,7 +32,7 @@ class Side(NamedTuple):
         return self.ids.where(self.mask, filler)
 
     def to(self, device: torch.device) -> "Side":
-        return Side(*(each.to(device) for each in self))
+        return Side(*(tensor.to(device) for tensor in self))
 
 
 class Batch(NamedTuple):

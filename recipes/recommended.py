@@ -13,8 +13,9 @@ def recipe(roles: Roles, sizes: Sizes) -> Plan:
     if roles.both_ways:
         borrowed[target, source] = [(right, left) for left, right in roles.related_pairs]
     wanted, helpful = list(borrowed), [pair for pairs in borrowed.values() for pair in pairs]
+    has_aligner = find_spec("thot")  # it has no wheel for Linux on ARM
     with_text = [pair for pair in ((target, source), (source, target)) if pair[0] in roles.monolingual]
-    pairs = [Generate(pair, using="statistical") for pair in with_text]
+    pairs = [Generate(pair, using="statistical") for pair in with_text if has_aligner]
     network = [Train(*wanted, synthetic=pairs)]
     if helpful:
         # The rate falls in one line across the two stages.
@@ -23,9 +24,9 @@ def recipe(roles: Roles, sizes: Sizes) -> Plan:
             *wanted, synthetic=pairs, related=helpful, start_from=everything, share=0.15, rate=(0.15, 0)
         )
         network = [everything, scarce]
-    if not find_spec("thot"):  # it has no wheel for Linux on ARM
+    if not has_aligner:
         logging.getLogger("hf_bantu").warning("Without sil-thot, no statistical system is trained.")
-        return Plan([*pairs, *network], size="auto")
+        return Plan(network, size="auto")
     phrases = [Train(pair, family="statistical", related=borrowed[pair]) for pair in wanted]
     return Plan([*phrases, *pairs, *network, Best([network[-1], *phrases])], size="auto")
 

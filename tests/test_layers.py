@@ -2,6 +2,7 @@
 
 import ast
 import re
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
@@ -56,3 +57,18 @@ def test_each_module_imports_only_from_the_rows_above_it():
 def test_a_breach_is_found_in_every_form_of_import():
     code = "import hf_bantu.a.x\nfrom hf_bantu import b, low\ndef f():\n    from hf_bantu.c.x import y"
     assert breaches("own", code, {"low": 0, "own": 1, "a": 1, "b": 2, "c": 3}) == ["a", "b", "c"]
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    paths = {".".join(file.relative_to(ROOT).with_suffix("").parts): file for _, file in files_by_layer()}
+    imports = {}
+    for module, file in paths.items():
+        nodes = [node for node in ast.walk(ast.parse(file.read_bytes())) if isinstance(node, ast.ImportFrom)]
+        names = {
+            name
+            for node in nodes
+            for alias in node.names
+            for name in (node.module, f"{node.module}.{alias.name}")
+        }
+        imports[module] = names & paths.keys()
+    assert len(list(TopologicalSorter(imports).static_order())) == len(paths)  # it raises at a circle

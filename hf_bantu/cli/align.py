@@ -57,7 +57,7 @@ def _align(arguments: argparse.Namespace) -> None:
             "each other in order, try --model, --wrapped or a lower --min-confidence."
         )
     _write(found, unpaired, direction, arguments.output)
-    left_out = (f"{sum(each.language == code for each in unpaired):,} {code}" for code in direction)
+    left_out = (f"{sum(sentence.language == code for sentence in unpaired):,} {code}" for code in direction)
     logger.info(
         f"{len(found):,} pairs. Left out as untranslated or doubtful: {' and '.join(left_out)} sentences."
     )
@@ -84,17 +84,17 @@ def _write(
         pairs = [Column(f"Source ({source})", 60), Column(f"Target ({target})", 60)]
         pairs += [Column("Confidence", 12), Column("Document", 25)]
         rest = [Column("Document", 25), Column("Language", 10), Column("Sentence without a pair", 90)]
-        rows = [each._replace(confidence=round(each.confidence, 3)) for each in found]
+        rows = [pair._replace(confidence=round(pair.confidence, 3)) for pair in found]
         write_sheets(output, {"Pairs": (pairs, rows), "Left out": (rest, unpaired)})
         return
     lines = "".join(
         json_line(
             {
-                "translation": {source: each.source, target: each.target},
-                "confidence": round(each.confidence, 3),
+                "translation": {source: pair.source, target: pair.target},
+                "confidence": round(pair.confidence, 3),
             }
         )
-        for each in found
+        for pair in found
     )
     if output:
         write_text(output, lines)

@@ -164,14 +164,16 @@ def _stats(arguments: argparse.Namespace) -> None:
     )
     shared = [
         [language, words, f"{distinct:.1%}", f"{running:.1%}"]
-        for language, each in figures["shared_vocabulary"].items()
-        for words, distinct, running in [each.values()]
+        for language, shared_words in figures["shared_vocabulary"].items()
+        for words, distinct, running in [shared_words.values()]
     ]
     target = figures["target"]
     _print_table(
         shared, "Language", f"Words shared with {target}", f"Of {target}'s words", f"Of {target}'s text"
     )
-    sources = [[each["name"], each["licence"] or "unknown", each["credit"]] for each in figures["sources"]]
+    sources = [
+        [source["name"], source["licence"] or "unknown", source["credit"]] for source in figures["sources"]
+    ]
     _print_table(sources, "Source", "Licence", "Credit")
 
 
@@ -187,7 +189,7 @@ def _prepare(arguments: argparse.Namespace) -> None:
     corpus = prepare(data_options(arguments))
     write_folder(corpus, arguments.output, monolingual)
     pairs = sorted(
-        {bitext.languages for bitext in (*corpus.bitexts, *(each.bitext for each in corpus.removed))}
+        {bitext.languages for bitext in (*corpus.bitexts, *(removal.bitext for removal in corpus.removed))}
     )
     reasons = list(corpus.removed_counts(pairs))
     rows = [

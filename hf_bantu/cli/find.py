@@ -33,7 +33,9 @@ def _find(arguments: argparse.Namespace) -> None:
         raise DataError(f"Found no public text for {pair}. `hf-bantu data align` makes pairs from documents.")
     if arguments.json:
         print(
-            json.dumps([{**each._asdict(), "pairs": list(map(str, each.pairs))} for each in offers], indent=2)
+            json.dumps(
+                [{**offer._asdict(), "pairs": list(map(str, offer.pairs))} for offer in offers], indent=2
+            )
         )
         return
     headers = "Pair", "Size", "Licence", "Give", "Note"

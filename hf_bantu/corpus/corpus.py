@@ -78,7 +78,9 @@ class Corpus:
             pairs = [pair for part in parts if not part.whole for pair in part.pairs]
             pairs.sort(key=lambda pair: (pair.source_key, pair.target_key))
             cut = set(map(id, pairs[count:]))
-            bitexts = [each.having(pair for pair in each.pairs if id(pair) not in cut) for each in bitexts]
+            bitexts = [
+                bitext.having(pair for pair in bitext.pairs if id(pair) not in cut) for bitext in bitexts
+            ]
         return replace(self, bitexts=[bitext for bitext in bitexts if bitext.pairs])
 
     def describe(self, directions: Iterable[Direction], monolingual: Iterable[str] = ()) -> dict[str, Any]:
@@ -86,16 +88,21 @@ class Corpus:
         directions = list(directions)
         splits_of: dict[Source, list[str]] = {}
         for split in SPLITS:
-            for origin in dict.fromkeys(b.origin for each in directions for b in self._select(split, each)):
+            for origin in dict.fromkeys(
+                b.origin for direction in directions for b in self._select(split, direction)
+            ):
                 splits_of.setdefault(origin, []).append(split)
-        for origin in {b.origin for each in directions for b in self._select("train", each) if b.whole}:
+        for origin in {
+            b.origin for direction in directions for b in self._select("train", direction) if b.whole
+        }:
             splits_of[origin].append("whole")
         texts = {language: lines for language in monolingual if (lines := self.text_in(language))}
         origins = dict.fromkeys(text.origin for text in self.texts if text.language in texts)
         uses = [*splits_of.items(), *((origin, ["mono"]) for origin in origins)]
         return {
             "pairs": {
-                str(each): {split: self._digest(split, each) for split in SPLITS} for each in directions
+                str(direction): {split: self._digest(split, direction) for split in SPLITS}
+                for direction in directions
             },
             "sources": [{**asdict(origin), "splits": splits} for origin, splits in uses],
             "monolingual": {
@@ -107,12 +114,12 @@ class Corpus:
             },
             "removed": self.removed_counts(directions),
             "held_out": {
-                str(each): {
-                    "given": stored(each) in self.given_tests,
-                    "copies": self.removed_counts([each]).get("leak", 0),
-                    "near_copies": sum(near.languages == stored(each) for near in self.near_copies),
+                str(direction): {
+                    "given": stored(direction) in self.given_tests,
+                    "copies": self.removed_counts([direction]).get("leak", 0),
+                    "near_copies": sum(near.languages == stored(direction) for near in self.near_copies),
                 }
-                for each in directions
+                for direction in directions
             },
         }
 

@@ -132,7 +132,9 @@ def _read_by_role(options: DataOptions) -> _Roles:
         logger.warning("All of the data is named dev or test. It is taken as unsplit text, and split anew.")
         trainable, own = own, []
     # Of a benchmark in very many languages, those that are trained on.
-    options = replace(options, languages=sorted({code for each in data + whole for code in each.languages}))
+    options = replace(
+        options, languages=sorted({code for bitext in data + whole for code in bitext.languages})
+    )
     chosen = _read_as("dev", options.dev, options) + _read_as("test", options.test, options)
     covered = {(bitext.languages, bitext.split) for bitext in chosen}
     kept = [bitext for bitext in own if (bitext.languages, bitext.split) not in covered]

@@ -23,7 +23,7 @@ def triangulated_pairs(
         return []
     used = {key(text) for side in ("source", "target") for text in own[side][:]}
     triangulated = []
-    for other in sorted({language for each in related for language in each} - set(direction)):
+    for other in sorted({language for direction in related for language in direction} - set(direction)):
         sources = {key(middle): source for middle, source in _pairs(related, other, direction.source)}
         for middle, target in _pairs(related, other, direction.target):
             source = sources.get(key(middle))
@@ -39,7 +39,7 @@ def triangulated_pairs(
 
 def sentences_in(language: str, related: Mapping[Direction, "Dataset"]) -> list[str]:
     """The distinct sentences of one language."""
-    others = sorted({each for direction in related for each in direction} - {language})
+    others = sorted({language for direction in related for language in direction} - {language})
     return list(dict.fromkeys(text for other in others for _, text in _pairs(related, other, language)))
 
 

@@ -90,17 +90,17 @@ def align_documents(
     matches = align(evidence, parts, least)
     found = [
         Found(
-            source.text(each.source),
-            target.text(each.target),
-            each.confidence,
-            source.documents[each.source[0]],
+            source.text(match.source),
+            target.text(match.target),
+            match.confidence,
+            source.documents[match.source[0]],
         )
-        for each in matches
+        for match in matches
     ]
-    pairs = [Pair(each.source, each.target, line) for line, each in enumerate(found, 1)]
+    pairs = [Pair(pair.source, pair.target, line) for line, pair in enumerate(found, 1)]
     warn_of_text(Bitext(Source("aligned"), f"{first} and {second}", direction, None, pairs))
-    lone_sources = source.unpaired([each.source for each in matches])
-    return found, [*lone_sources, *target.unpaired([each.target for each in matches])]
+    lone_sources = source.unpaired([match.source for match in matches])
+    return found, [*lone_sources, *target.unpaired([match.target for match in matches])]
 
 
 def _paragraphs(
@@ -114,7 +114,10 @@ def _paragraphs(
     counts = [len(sentences) for side in sides for sentences in side]
     if counts.count(1) < LINE_IS_SENTENCE * len(counts):
         return sides
-    return [[each if len(line := " ".join(each)) > LONG_LINE else [line] for each in side] for side in sides]
+    return [
+        [paragraph if len(line := " ".join(paragraph)) > LONG_LINE else [line] for paragraph in side]
+        for side in sides
+    ]
 
 
 def _sentences(paragraph: str, language: str) -> list[str]:

@@ -37,7 +37,9 @@ def translate_file(
     """
     from hf_bantu.documents.formats.text import translate_stream
 
-    path, destination, sheet = (Path(each) if each else None for each in (input, output, review))
+    path, destination, sheet = (
+        Path(file_name) if file_name else None for file_name in (input, output, review)
+    )
     kind = check_files(path, destination, sheet, column)
     translator.draft([], to=to, source=source, beams=beams)  # refuse a wrong option before waiting for input
     direction = translator.direction(to, source)
@@ -47,9 +49,9 @@ def translate_file(
     def draft(segments: list[Segment]) -> list[Draft]:
         nonlocal doubtful
         drafts = translator.draft(segments, to=to, source=source, beams=beams)
-        doubtful += sum(bool(sentence.doubts) for each in drafts for sentence in each.sentences)
+        doubtful += sum(bool(sentence.doubts) for translation in drafts for sentence in translation.sentences)
         if sheet:  # otherwise a stream of any length takes little memory
-            sentences.extend(sentence for each in drafts for sentence in each.sentences)
+            sentences.extend(sentence for translation in drafts for sentence in translation.sentences)
         return drafts
 
     job = Job(str(path or STANDARD_INPUT), draft, *direction, column=column, wrapped=wrapped)

@@ -88,7 +88,7 @@ def _cluster(*parts: Part) -> _Cluster:
 
 
 def unclustered(parts: Iterable[Part]) -> Parts:
-    return [each for part in parts for each in (part.payload if isinstance(part, _Cluster) else [part])]
+    return [inner for part in parts for inner in (part.payload if isinstance(part, _Cluster) else [part])]
 
 
 def in_order(translation: Parts, source: Parts) -> Parts:

@@ -14,7 +14,9 @@ FULL = 0.75
 
 def translate_wrapped(lines: list[str], translate: Callable[[list[str]], list[str]]) -> list[str]:
     paragraphs = list(_paragraphs([line.rstrip() for line in lines]))
-    width = max((len(line) for each in paragraphs if len(each) > 1 for line in each), default=0)
+    width = max(
+        (len(line) for paragraph in paragraphs if len(paragraph) > 1 for line in paragraph), default=0
+    )
     joined = [" ".join([first, *map(str.strip, rest)]) for first, *rest in paragraphs]
     wrapped = []
     for paragraph, translation in zip(paragraphs, translate(joined), strict=True):

@@ -40,7 +40,7 @@ def evaluate(
         _check_output(output := Path(output).expanduser())
     wanted = Direction.parse(pair) if pair else None
     translator, trained_on = open_with_fingerprints(model, device)
-    languages = wanted or sorted({code for each in translator.directions for code in Direction.parse(each)})
+    languages = wanted or sorted({code for name in translator.directions for code in Direction.parse(name)})
     tests = read_test_sets(data=data, src=src, ref=ref, pair=wanted, columns=columns, languages=languages)
     offered = [wanted] if wanted else translator.to_score(tests)
     if not (directions := [direction for direction in offered if direction in tests]):

@@ -31,7 +31,7 @@ def read_test_sets(
     languages: Sequence[str] = (),
 ) -> dict[Direction, TestSet]:
     """That of `pair`, or else every direction of `data`. With `data`, `ref` are further references."""
-    references = [Path(each).expanduser() for each in ([ref] if isinstance(ref, str | Path) else ref)]
+    references = [Path(path).expanduser() for path in ([ref] if isinstance(ref, str | Path) else ref)]
     options = DataOptions(data=data, pair=pair, columns=columns, languages=languages)  # type: ignore[arg-type]
     if bool(options.data) == bool(src) or (src and not references):
         raise SettingsError("Give the test set either with --data, or with --src and --ref.")
@@ -43,7 +43,7 @@ def read_test_sets(
     corpus = read_test_set(options)
     directions = list(corpus.sizes("test"))
     if not pair:
-        return {each: TestSet.of_corpus(corpus, each) for each in directions}
+        return {direction: TestSet.of_corpus(corpus, direction) for direction in directions}
     if pair not in directions:
         raise no_test_pairs([pair], directions)
     test = TestSet.of_corpus(corpus, pair)

@@ -106,7 +106,7 @@ def find_systems(given: GivenSystems | str | Path) -> list[OutsideSystem]:
 
 def _with_names(given: Sequence[str | Path]) -> list:
     """A system without a name gets the shortest end of its path that tells it from the others."""
-    pairs = [_split_name(each) for each in given]
+    pairs = [_split_name(spec) for spec in given]
     candidates = [[name] if name else _names_from_path(system) for name, system in pairs]
     named = []
     for own, (_, system) in zip(candidates, pairs, strict=True):

@@ -29,9 +29,9 @@ class TestSet:
 
     @classmethod
     def of_files(cls, direction: Direction, sources: Path, references: Sequence[Path]) -> Self:
-        lines = {file: on_one_line(each) for file, each in read_aligned([sources, *references]).items()}
-        for file, each in lines.items():
-            if not any(line.strip() for line in each):
+        lines = {file: on_one_line(texts) for file, texts in read_aligned([sources, *references]).items()}
+        for file, texts in lines.items():
+            if not any(line.strip() for line in texts):
                 raise DataError(f"{file} is empty, so there is nothing to score.")
         return cls(direction, lines[sources], [lines[file] for file in references])
 
@@ -50,7 +50,7 @@ class TestSet:
 
     def select(self, rows: Iterable[int]) -> "TestSet":
         rows = list(rows)
-        references = [[each[row] for row in rows] for each in self.references]
+        references = [[column[row] for row in rows] for column in self.references]
         return TestSet(self.direction, [self.sources[row] for row in rows], references)
 
     def __len__(self) -> int:

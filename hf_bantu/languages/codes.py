@@ -26,7 +26,9 @@ _LISTED = {
 def _iso_codes() -> dict[str, str]:
     import iso639  # half a second, so only for languages outside the table
 
-    languages = sorted((each for each in iso639.ALL_LANGUAGES if each.status == "A"), key=lambda x: x.part3)
+    languages = sorted(
+        (entry for entry in iso639.ALL_LANGUAGES if entry.status == "A"), key=lambda x: x.part3
+    )
     return {
         _spelling(name): language.part1 or language.part3
         for field in ("name", "part2b", "part3", "part1")  # later ones win: a code beats a name

@@ -25,12 +25,14 @@ def start_embeddings(job: Job, engine: TransformersEngine) -> None:
     size, width = weight.shape
 
     def encode(lines: Sequence[str]) -> list[list[int]]:
-        return [[each for each in ids if each != engine.eos_id] for ids in engine.encode_targets(lines, pair)]
+        return [
+            [token for token in ids if token != engine.eos_id] for ids in engine.encode_targets(lines, pair)
+        ]
 
     spaces: dict[str, np.ndarray] = {}
     total = np.zeros((size, width))
     # The target's space is the common one.
-    for language in sorted(job.monolingual, key=lambda each: (each != pair.target, each)):
+    for language in sorted(job.monolingual, key=lambda language: (language != pair.target, language)):
         sentences = encode(list(dict.fromkeys(job.monolingual[language])))
         vectors, counts = learn_vectors(sentences, size, width, job.seed)
         # Anchors: the tokens that languages share, and the mean vectors of parallel sentences.
@@ -62,7 +64,7 @@ def learn_vectors(
 
     They factorise the positive pointwise mutual information of neighbouring tokens.
     """
-    tokens = np.array([each for ids in sentences for each in ids], dtype=int)
+    tokens = np.array([token for ids in sentences for token in ids], dtype=int)
     counts = np.bincount(tokens, minlength=size)
     common = np.flatnonzero(counts >= FEWEST_OCCURRENCES)
     sentence_of = np.repeat(np.arange(len(sentences)), [len(ids) for ids in sentences])

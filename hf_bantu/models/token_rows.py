@@ -25,7 +25,7 @@ class TokenRows(nn.Module):
         self.changes = nn.ParameterList(
             torch.zeros(len(ids), table.embedding_dim) for _ in range(1 if self.is_tied else 2)
         )
-        self.hooks = [each.register_forward_hook(self._embed) for each in token_tables(model)]
+        self.hooks = [table.register_forward_hook(self._embed) for table in token_tables(model)]
         self.hooks.append(head.register_forward_hook(self._project))
 
     def _embed(self, table: Any, inputs: tuple[Tensor], embedded: Tensor) -> Tensor:
@@ -39,7 +39,7 @@ class TokenRows(nn.Module):
     def merge(self, model: Any) -> None:
         for hook in self.hooks:
             hook.remove()
-        for weight in {each.weight for each in token_tables(model)}:
+        for weight in {table.weight for table in token_tables(model)}:
             weight[self.ids] += self.changes[0]
         if not self.is_tied:
             model.get_output_embeddings().weight[self.ids] += self.changes[1]

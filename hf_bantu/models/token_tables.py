@@ -37,11 +37,11 @@ def fit_to_vocabulary(
     def rearranged(rows: torch.Tensor) -> torch.Tensor:
         moved = rows[order]
         for token, like in seeds.items():
-            moved[new[token]] = rows[[old[each] for each in like]].mean(0)
+            moved[new[token]] = rows[[old[token] for token in like]].mean(0)
         return moved
 
     tables, head = token_tables(model), model.get_output_embeddings()
-    for weight in {each.weight for each in (*tables, head)}:
+    for weight in {table.weight for table in (*tables, head)}:
         weight.data = rearranged(weight)
     if hasattr(model, "final_logits_bias"):
         model.final_logits_bias = rearranged(model.final_logits_bias[0])[None]

@@ -32,11 +32,11 @@ class Plan:
         if isinstance(self.stages[-1], Generate):
             raise SettingsError("A Plan ends in its model: a Train, Chain or Best stage, not Generate.")
         for index, stage in enumerate(self.stages):
-            if any(each not in self.stages[:index] for each in stage.needs):
+            if any(needed not in self.stages[:index] for needed in stage.needs):
                 raise SettingsError(
                     f"Stage {index + 1} builds on a stage that the Plan does not list before it."
                 )
-            if isinstance(stage, Generate) and not any(stage in each.needs for each in self.stages):
+            if isinstance(stage, Generate) and not any(stage in other.needs for other in self.stages):
                 raise SettingsError(f"No stage has stage {index + 1} in its `synthetic`, to learn from it.")
 
     @property
@@ -47,13 +47,15 @@ class Plan:
     def directions(self) -> list[Direction]:
         """Every direction whose pairs a training reads."""
         return list(
-            dict.fromkeys(each for stage in self.trainings for each in (*stage.directions, *stage.related))
+            dict.fromkeys(
+                direction for stage in self.trainings for direction in (*stage.directions, *stage.related)
+            )
         )
 
     @property
     def translated_languages(self) -> list[str]:
         """Those whose monolingual text a stage translates."""
-        return list(dict.fromkeys(each.direction.source for each in self.generations))
+        return list(dict.fromkeys(stage.direction.source for stage in self.generations))
 
     @property
     def monolingual_languages(self) -> list[str]:
@@ -67,7 +69,7 @@ class Plan:
     @property
     def other_families(self) -> list[str]:
         """Those that stages name for themselves."""
-        named = [*(each.family for each in self.trainings), *(each.using for each in self.generations)]
+        named = [*(stage.family for stage in self.trainings), *(stage.using for stage in self.generations)]
         return [name for name in dict.fromkeys(named) if isinstance(name, str) and name != TEACHER]
 
     @property
@@ -75,7 +77,7 @@ class Plan:
         """Those whose side of every training pair is read, whatever the pair's other language."""
         return [
             *self.embedded_languages,
-            *(each.direction.source for each in self.generations if each.distil),
+            *(stage.direction.source for stage in self.generations if stage.distil),
         ]
 
     @property
@@ -118,6 +120,6 @@ class Plan:
         if isinstance(self.stages[-1], Chain):
             return {Direction(hops[0][1].source, hops[-1][1].target): hops, **routes}
         sources = {direction.source for stage in routed.values() for direction in stage.directions}
-        if pair.source in sources and pair.target in {each.target for each in routes}:
+        if pair.source in sources and pair.target in {direction.target for direction in routes}:
             return {pair: [(ROOT, pair)], **routes}  # zero-shot, if it was not trained on
         return routes

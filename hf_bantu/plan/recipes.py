@@ -38,20 +38,20 @@ class Recipe:
                 f"{self.name} needs {', '.join(map(str, plan.directions))}; missing: {', '.join(missing)}. "
                 f"{describe_found(sizes)} Add it with --data, or change --pair or the recipe."
             )
-        for language in (each.direction.source for each in plan.generations if not each.distil):
+        for language in (stage.direction.source for stage in plan.generations if not stage.distil):
             if not roles.monolingual.get(language):
                 raise MissingDataError(
                     f"{self.name} needs monolingual {language_name(language)} text. Give --mono a file "
                     f"with one sentence a line, named as in text.{language}."
                 )
-        for each in plan.generations:
+        for stage in plan.generations:
             if (
-                isinstance(each.using, str)
-                and each.using != TEACHER
-                and not find_family(each.using).builds_quickly
+                isinstance(stage.using, str)
+                and stage.using != TEACHER
+                and not find_family(stage.using).builds_quickly
             ):
                 raise SettingsError(
-                    f"A {each.using} model needs a budget. Give Generate's `using` a Train stage."
+                    f"A {stage.using} model needs a budget. Give Generate's `using` a Train stage."
                 )
         if roles.both_ways and (roles.target, roles.source) not in plan.directions:
             raise SettingsError(f"{self.name} does not follow both_ways. Use the recipe `recommended`.")

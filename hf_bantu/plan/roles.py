@@ -49,16 +49,20 @@ class Roles:
 
     @property
     def distant(self) -> str:
-        strangers = [each for each in self._others() if each not in self.relatives]
-        return self._fill("distant", [each for each in strangers if (self.source, each) in self._sizes])
+        strangers = [language for language in self._others() if language not in self.relatives]
+        return self._fill(
+            "distant", [language for language in strangers if (self.source, language) in self._sizes]
+        )
 
     @property
     def relatives(self) -> list[str]:
         """Every close relative that the data pairs with the source or the target, the best first."""
         given = [self._given["related"]] if "related" in self._given else []
-        others = [each for each in self._others() if each not in self._given.values()]
+        others = [language for language in self._others() if language not in self._given.values()]
         return given + [
-            each for each in others if are_close(each, self.target) or are_close(each, self.source)
+            language
+            for language in others
+            if are_close(language, self.target) or are_close(language, self.source)
         ]
 
     @property

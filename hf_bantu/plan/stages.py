@@ -44,11 +44,13 @@ class Train:
         related: Sequence[tuple[str, str]] = (),
         only_into: str | None = None,
     ) -> None:
-        if not directions or any(isinstance(each, str) or len(each) != 2 for each in directions):
+        if not directions or any(
+            isinstance(direction, str) or len(direction) != 2 for direction in directions
+        ):
             raise SettingsError("Train takes one or more directions, each as (source, target).")
         if share <= 0:
             raise SettingsError(f"A stage's share must be above 0, not {share}.")
-        distinct = tuple(dict.fromkeys(Direction(*map(language_code, each)) for each in directions))
+        distinct = tuple(dict.fromkeys(Direction(*map(language_code, direction)) for direction in directions))
         for stage in synthetic:
             if not isinstance(stage, Generate) or not {stage.direction, stage.direction.reversed()} & set(
                 distinct
@@ -63,13 +65,13 @@ class Train:
         if start_from and start_from.family != family:
             raise SettingsError("A stage must have the `family` of the stage that it starts from.")
         only_into = only_into and language_code(only_into)
-        if only_into and only_into not in {each.target for each in distinct}:
+        if only_into and only_into not in {direction.target for direction in distinct}:
             raise SettingsError(f"`only_into` is {only_into}, which none of the stage's directions leads to.")
         vars(self).update(
             directions=distinct,
             only_into=only_into,
             family=family,
-            related=tuple(dict.fromkeys(Direction(*map(language_code, each)) for each in related)),
+            related=tuple(dict.fromkeys(Direction(*map(language_code, direction)) for direction in related)),
             start_from=start_from,
             share=share,
             rate=rate,
@@ -84,7 +86,7 @@ class Train:
     @property
     def offered(self) -> list[Direction]:
         """The directions that its model is fit to translate."""
-        return [each for each in self.directions if self.only_into in (None, each.target)]
+        return [direction for direction in self.directions if self.only_into in (None, direction.target)]
 
     @property
     def root(self) -> "Train":
@@ -111,7 +113,9 @@ class Generate:
                 "Generate takes a direction as (source, target), and `using`, a Train stage or a family."
             )
         vars(self).update(direction=Direction(*map(language_code, direction)), using=using, distil=distil)
-        if isinstance(using, Train) and self.direction.target not in {each.target for each in using.offered}:
+        if isinstance(using, Train) and self.direction.target not in {
+            direction.target for direction in using.offered
+        }:
             raise SettingsError(
                 f"The stage that is to generate {self.direction} never learns its target language, "
                 "or is `only_into` another."
@@ -158,7 +162,7 @@ class Best:
         first, *others = self.stages
         distinct = {(stage.family, stage.directions) for stage in others if stage.family}
         are_candidates = all(
-            len(each.directions) == 1 and each.directions[0] in first.offered for each in others
+            len(stage.directions) == 1 and stage.directions[0] in first.offered for stage in others
         )
         if len(distinct) < len(others) or not are_candidates:
             raise SettingsError(

@@ -17,7 +17,7 @@ def describe_plan(plan: Plan) -> list[PlannedStage]:
 
 def _described(stage: Stage, number: dict[int, int]) -> PlannedStage:
     if isinstance(stage, Chain | Best):
-        members = [number[id(each)] for each in stage.stages]
+        members = [number[id(member)] for member in stage.stages]
         return PlannedStage(kind="chain" if isinstance(stage, Chain) else "best", stages=members)
     if isinstance(stage, Generate):
         using = stage.using if isinstance(stage.using, str) else number[id(stage.using)]
@@ -32,7 +32,7 @@ def _described(stage: Stage, number: dict[int, int]) -> PlannedStage:
         start_from=number.get(id(stage.start_from)),
         share=stage.share,
         rate=stage.rate,
-        synthetic=[number[id(each)] for each in stage.synthetic],
+        synthetic=[number[id(generation)] for generation in stage.synthetic],
         embeddings_from=list(stage.embeddings_from),
         only_into=stage.only_into,
     )

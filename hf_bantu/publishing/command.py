@@ -37,13 +37,13 @@ def continuing_commands(manifest: Manifest) -> list[list[str]]:
     """One for each `extend` and `correct` that followed. RUN stands for what the one before made."""
     return [
         [
-            *("hf-bantu", each.command, "RUN"),
-            *(["CORRECTIONS"] if each.command == "correct" else []),
-            *(["--steps", str(each.steps)] if each.steps else []),
-            *(["--minutes", f"{each.minutes:g}"] if each.minutes else []),
+            *("hf-bantu", continuation.command, "RUN"),
+            *(["CORRECTIONS"] if continuation.command == "correct" else []),
+            *(["--steps", str(continuation.steps)] if continuation.steps else []),
+            *(["--minutes", f"{continuation.minutes:g}"] if continuation.minutes else []),
             *("--output", "NEW_RUN"),
         ]
-        for each in manifest.request.continuations
+        for continuation in manifest.request.continuations
     ]
 
 
@@ -59,7 +59,7 @@ def _model(model: BaseRecord | None, placeholder: str) -> str | None:
 
 def _sources(manifest: Manifest) -> list[tuple[str, str]]:
     data, given = manifest.data, []
-    corrections = {name for each in manifest.request.continuations for name in each.sources}
+    corrections = {name for continuation in manifest.request.continuations for name in continuation.sources}
     for source in data.sources:
         if data.phrasebook and source.name == "phrasebook":
             continue

@@ -82,7 +82,8 @@ class PushOptions:
     def _set_licence(self, card: ModelCard, manifest: Manifest) -> None:
         asked = self.licence or card.data.get("license") or "unknown"
         licences = [
-            chosen_licence(str(each), manifest) for each in (asked if isinstance(asked, list) else [asked])
+            chosen_licence(str(choice), manifest)
+            for choice in (asked if isinstance(asked, list) else [asked])
         ]
         card.data["license"] = licences if isinstance(asked, list) else licences[0]
         name = card.data.get("license_name") or OTHER_LICENCE_NAME

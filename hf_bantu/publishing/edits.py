@@ -17,7 +17,7 @@ def with_edits(new: ModelCard, *, written: ModelCard, edited: ModelCard) -> Mode
     for key in {**before, **after}:
         if key not in ("model-index", "library_name") and before.get(key) != after.get(key):
             new.data[key] = after.get(key)
-    if added := [each for each in _scores(edited) if each not in _scores(written)]:
+    if added := [score for score in _scores(edited) if score not in _scores(written)]:
         new.data["eval_results"] = [*_scores(new), *added]
     new.text = _merged(*(_blocks(card.text) for card in (written, edited, new)))
     return new
@@ -42,9 +42,9 @@ def _merged(written: list[str], edited: list[str], new: list[str]) -> str:
     removed: list[set[int]] = []
     for version in (new, edited):
         changes = [
-            each
-            for each in SequenceMatcher(None, written, version, autojunk=False).get_opcodes()
-            if each[0] != "equal"
+            change
+            for change in SequenceMatcher(None, written, version, autojunk=False).get_opcodes()
+            if change[0] != "equal"
         ]
         removed.append({index for _, start, end, _, _ in changes for index in range(start, end)})
         for _, start, _, first, last in changes:
@@ -55,6 +55,6 @@ def _merged(written: list[str], edited: list[str], new: list[str]) -> str:
     blocks = []
     for index, block in enumerate([*written, ""]):
         blocks += added[index]
-        if block and not any(index in each for each in removed):
+        if block and not any(index in indexes for indexes in removed):
             blocks.append(block)
     return "\n" + "\n\n".join(blocks) + "\n"

@@ -59,12 +59,12 @@ def export(
         exact = Path(scratch) / "float32" if int8 else partial
         exported = _convert(folder, exact, manifest, "float32")
         check = _compare(_greedy(exact, exported, samples), expected)
-        if any(each["identical"] < LEAST_IDENTICAL * each["sentences"] for each in check.values()):
+        if any(found["identical"] < LEAST_IDENTICAL * found["sentences"] for found in check.values()):
             raise _mismatch(check, "Use the run itself, with --engine transformers.")
         if int8:
             exported = _convert(folder, partial, manifest, "int8")
             check = _compare(_greedy(partial, exported, samples), expected)
-            if any(each["chrf"] < LEAST_INT8_CHRF for each in check.values()):
+            if any(found["chrf"] < LEAST_INT8_CHRF for found in check.values()):
                 raise _mismatch(check, "Leave out --int8, or give a --sample like its training text.")
         assert exported.export
         exported.export.check = check
@@ -82,9 +82,9 @@ def export(
 
 def describe(check: Json) -> list[str]:
     return [
-        f"{name}: {each['identical']} of {each['sentences']} greedy translations are the same as the "
-        f"run's (chrF {each['chrf']:.1f} against them)"
-        for name, each in check.items()
+        f"{name}: {found['identical']} of {found['sentences']} greedy translations are the same as the "
+        f"run's (chrF {found['chrf']:.1f} against them)"
+        for name, found in check.items()
     ]
 
 

@@ -52,7 +52,7 @@ def is_claimable(licence: str) -> bool:
 def hub_id(licence: str) -> str:
     if (spelt := spelling(licence)) in HUB_IDS:
         return spelt
-    versions = [each for each in HUB_IDS if re.fullmatch(re.escape(spelt) + r"-[\d.]+", each)]
+    versions = [name for name in HUB_IDS if re.fullmatch(re.escape(spelt) + r"-[\d.]+", name)]
     close = versions or difflib.get_close_matches(spelt, HUB_IDS)
     hint = f" Did you mean {' or '.join(close)}?" if close else ""
     raise SettingsError(

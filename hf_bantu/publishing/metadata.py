@@ -58,11 +58,13 @@ def _labelled_scores(direction: str, manifest: Manifest, results: Results) -> di
     """Where another system serves a direction, the model that the Hub's own snippets load is listed too."""
     if not (other := served_by_others(manifest).get(direction)):
         return {"": results.scores[direction]}
-    return {f" ({title_of(each, manifest)})": results.parts[each].test[direction] for each in (other, ROOT)}
+    return {
+        f" ({title_of(system, manifest)})": results.parts[system].test[direction] for system in (other, ROOT)
+    }
 
 
 def languages_of(manifest: Manifest) -> list[str]:
-    return list(dict.fromkeys(code for each in manifest.data.pairs for code in Direction.parse(each)))
+    return list(dict.fromkeys(code for name in manifest.data.pairs for code in Direction.parse(name)))
 
 
 def _hub_datasets(sources: list[SourceRecord]) -> list[str]:

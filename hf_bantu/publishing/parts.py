@@ -32,15 +32,17 @@ def own_model_alone(manifest: Manifest, results: Results) -> tuple[Manifest, Res
     left_out, rerouted = other_parts(manifest), served_by_others(manifest)
     alone = {
         "parts": [part for part in manifest.parts if part not in left_out],
-        "routes": manifest.routes | {each: [StoredHop(part=ROOT, direction=each)] for each in rerouted},
-        "files": {name: each for name, each in manifest.files.items() if name.split("/")[0] not in left_out},
+        "routes": manifest.routes | {name: [StoredHop(part=ROOT, direction=name)] for name in rerouted},
+        "files": {
+            name: digest for name, digest in manifest.files.items() if name.split("/")[0] not in left_out
+        },
     }
     scores = {
-        direction: results.parts[ROOT].test[direction] if direction in rerouted else each
-        for direction, each in results.scores.items()
+        direction: results.parts[ROOT].test[direction] if direction in rerouted else routed
+        for direction, routed in results.scores.items()
     }
     likelihood = {
-        split: {direction: each for direction, each in measured.items() if direction not in rerouted}
+        split: {direction: score for direction, score in measured.items() if direction not in rerouted}
         for split, measured in results.likelihood.items()
     }
     measures = {"scores": scores, "likelihood": likelihood}

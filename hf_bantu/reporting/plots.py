@@ -90,8 +90,8 @@ def legend(figure: Figure, panels: Sequence[Axes], columns: int = 2) -> None:
 
 def error_bars(figures: Sequence[Spread]) -> list[list[float]]:
     """How far each interval reaches below and above its mean, within the scale of 0 to 100."""
-    below = [0 if each.low is None else max(0, each.mean - max(each.low, 0)) for each in figures]
-    above = [0 if each.high is None else max(0, min(each.high, 100) - each.mean) for each in figures]
+    below = [0 if value.low is None else max(0, value.mean - max(value.low, 0)) for value in figures]
+    above = [0 if figure.high is None else max(0, min(figure.high, 100) - figure.mean) for figure in figures]
     return [below, above]
 
 

@@ -94,8 +94,8 @@ def sentence_length(comparison: Comparison, rows: Sequence[str]) -> Iterator[Blo
 
 def most_different(comparison: Comparison) -> Iterator[Block]:
     names = featured(comparison)[:CONTRASTED_SYSTEMS]
-    ranked, test = [each for each in comparison.ranked if each.name in names], comparison.test
-    chrf = np.array([corpus_score(each.counts[0][:, None], "chrf") for each in ranked])  # (systems, rows)
+    ranked, test = [scored for scored in comparison.ranked if scored.name in names], comparison.test
+    chrf = np.array([corpus_score(scored.counts[0][:, None], "chrf") for scored in ranked])  # (systems, rows)
     gaps = np.ptp(chrf, axis=0)
     is_short = [len(test.sources[row].split()) < FEWEST_WORDS for row in comparison.rows]
     places = sorted(np.flatnonzero(gaps), key=lambda place: (is_short[place], -gaps[place]))
@@ -103,14 +103,14 @@ def most_different(comparison: Comparison) -> Iterator[Block]:
         return
     yield Heading("Where they differ most")
     yield Paragraph(
-        f"The sentences with the widest gap in chrF among {listed(each.name for each in ranked)}. "
+        f"The sentences with the widest gap in chrF among {listed(scored.name for scored in ranked)}. "
         "They are extremes, and no sample of what is usual."
     )
     for place in places[:CONTRASTED_SENTENCES]:
         row = comparison.rows[place]
         lines = [["Reference", references[row]] for references in test.references]
-        for each, score in zip(ranked, chrf[:, place], strict=True):
-            lines.append([f"{each.name}, chrF {score:.0f}", each.system.outputs[0].translations[row]])
+        for scored, score in zip(ranked, chrf[:, place], strict=True):
+            lines.append([f"{scored.name}, chrF {score:.0f}", scored.system.outputs[0].translations[row]])
         yield Table([f"Source, line {row + 1}", test.sources[row]], lines, "prose")
 
 
@@ -121,7 +121,7 @@ def ratings(found: Ratings) -> Iterator[Block]:
             f"Blind marks from 1 (worst) to 5 (best), from {counted(found.files, 'file')}: the mean over "
             "sentences, ± its 95% margin. Each row is rated on one seed."
         )
-        rows = [[each.row, *_marks(each.meaning), *_marks(each.fluency)] for each in found.rows]
+        rows = [[rated.row, *_marks(rated.meaning), *_marks(rated.fluency)] for rated in found.rows]
         yield Table(["Row", "Meaning", "Sentences", "Fluency", "Sentences"], rows)
     else:
         yield Paragraph("No speaker has rated these translations. The scores only measure overlap of text.")

@@ -21,7 +21,7 @@ def write_report(folder: Path, title: str, results: ComparisonResults, sections:
     with drawing():
         blocks = [Bullets(results.summary, "summary"), *sections]
     galleries = [block for block in blocks if isinstance(block, Gallery)]
-    pictures = {folder / each.path: each.png for gallery in galleries for each in gallery.pictures}
+    pictures = {folder / picture.path: picture.png for gallery in galleries for picture in gallery.pictures}
     for path, png in pictures.items():
         with replacing(path) as unfinished:
             unfinished.write_bytes(png)

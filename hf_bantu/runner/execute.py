@@ -63,7 +63,7 @@ def execute(spec: RunSpec, folder: Path, started: float, shared: Path | None = N
 
 def _advise(spec: RunSpec, results: Results, folder: Path) -> None:
     plan = spec.plan
-    last = [each for stage in plan.parts().values() for each in plan.rate_decay_stages(stage)]
+    last = [earlier for stage in plan.parts().values() for earlier in plan.rate_decay_stages(stage)]
     if any(results.stages[plan.stages.index(stage)].still_improving for stage in last):
         minutes = spec.request.minutes
         budget = ["--minutes", f"{minutes:g}"] if minutes else ["--steps", str(results.training.steps)]

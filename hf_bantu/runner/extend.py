@@ -155,15 +155,15 @@ def _usable(added: list[Bitext], manifest: Manifest) -> list[Bitext]:
     """The corrections of directions that one model translates."""
     direct = {stored(Direction.parse(name)) for name, hops in manifest.routes.items() if len(hops) == 1}
     if others := sorted(
-        {str(each.languages) for each in added if each.pairs and each.languages not in direct}
+        {str(bitext.languages) for bitext in added if bitext.pairs and bitext.languages not in direct}
     ):
         logger.warning(
             "No one model of the run translates %s, so those pairs are not used.", ", ".join(others)
         )
-    if not (usable := [each for each in added if each.pairs and each.languages in direct]):
+    if not (usable := [bitext for bitext in added if bitext.pairs and bitext.languages in direct]):
         raise DataError(
             f"There are no corrections for {', '.join(sorted(map(str, direct)))} to train on. In a review "
             "sheet, only the rows with a correction count."
         )
-    logger.info("Learning from %s corrections.", f"{sum(len(each.pairs) for each in usable):,}")
+    logger.info("Learning from %s corrections.", f"{sum(len(bitext.pairs) for bitext in usable):,}")
     return usable

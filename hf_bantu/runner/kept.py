@@ -27,18 +27,18 @@ def keep_corpus(folder: Path, corpus: Corpus, manifest: Manifest) -> None:
     content = {
         "bitexts": [
             {
-                "origin": asdict(each.origin),
-                "split": each.split,
-                "whole": each.whole,
-                "sides": each.sides(),
+                "origin": asdict(bitext.origin),
+                "split": bitext.split,
+                "whole": bitext.whole,
+                "sides": bitext.sides(),
             }
-            for each in corpus.bitexts
-            if each.languages in used
+            for bitext in corpus.bitexts
+            if bitext.languages in used
         ],
         "texts": [
-            {"origin": asdict(each.origin), "language": each.language, "lines": each.lines}
-            for each in corpus.texts
-            if each.language in manifest.data.monolingual
+            {"origin": asdict(text.origin), "language": text.language, "lines": text.lines}
+            for text in corpus.texts
+            if text.language in manifest.data.monolingual
         ],
         "held_out_keys": sorted(corpus.held_out_keys),
     }
@@ -53,10 +53,11 @@ def kept_corpus(folder: Path) -> Corpus | None:
     try:
         content = json.loads(gzip.decompress(path.read_bytes()))
         return Corpus(
-            [_bitext(**each) for each in content["bitexts"]],
+            [_bitext(**record) for record in content["bitexts"]],
             held_out_keys=set(content["held_out_keys"]),
             texts=[
-                Text(Source(**each["origin"]), each["language"], each["lines"]) for each in content["texts"]
+                Text(Source(**record["origin"]), record["language"], record["lines"])
+                for record in content["texts"]
             ],
         )
     except (OSError, EOFError, ValueError, KeyError, TypeError, zlib.error) as error:

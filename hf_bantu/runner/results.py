@@ -75,7 +75,9 @@ def _test_scores(
 def _likelihoods(
     translator: Translator, corpus: Corpus, results: Results
 ) -> dict[str, dict[str, Likelihood]]:
-    trained = {each for stage in results.stages if stage.kind != "generate" for each in stage.directions}
+    trained = {
+        direction for stage in results.stages if stage.kind != "generate" for direction in stage.directions
+    }
     found: dict[str, dict[str, Likelihood]] = {"train": {}, "dev": {}, "test": {}}
     for name in translator.directions:
         direction = Direction.parse(name)

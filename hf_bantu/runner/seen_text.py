@@ -37,10 +37,10 @@ def own_fingerprints(plan: Plan, corpus: Corpus) -> Fingerprints:
 def without_seen_dev(corpus: Corpus, inherited: Fingerprints) -> Corpus:
     """A dev pair that the base has learnt would choose the checkpoint that has forgotten the least."""
     bitexts = [
-        each.having(compress(each.pairs, ~inherited.seen(*each.sides().values())))
-        if each.split == "dev"
-        else each
-        for each in corpus.bitexts
+        bitext.having(compress(bitext.pairs, ~inherited.seen(*bitext.sides().values())))
+        if bitext.split == "dev"
+        else bitext
+        for bitext in corpus.bitexts
     ]
     return replace(corpus, bitexts=bitexts)
 
@@ -48,8 +48,10 @@ def without_seen_dev(corpus: Corpus, inherited: Fingerprints) -> Corpus:
 def warn_of_seen(corpus: Corpus, inherited: Fingerprints) -> None:
     """Before training, while the user can still choose other held-out sets."""
     for split, outcome in (("dev", "are not used"), ("test", "are left out of the scores")):
-        seen = [inherited.seen(*each.sides().values()) for each in corpus.bitexts if each.split == split]
-        if number := sum(int(each.sum()) for each in seen):
+        seen = [
+            inherited.seen(*bitext.sides().values()) for bitext in corpus.bitexts if bitext.split == split
+        ]
+        if number := sum(int(flags.sum()) for flags in seen):
             logger.warning(
                 f"The model that this run builds on was trained on {number:,} of the "
                 f"{sum(map(len, seen)):,} {split} pairs. They {outcome}."

@@ -26,9 +26,9 @@ def _metric(name: str) -> Any:
 
 def count(translations: Sequence[str], references: ReferenceSets, *, lower_cased: bool = False) -> np.ndarray:
     """(sentences, counts), in the order of COLUMNS. Both sides are compared with composed letters."""
-    for each in references:
-        if len(each) != len(translations):
-            raise ValueError(f"{len(translations)} translations for {len(each)} references")
+    for column in references:
+        if len(column) != len(translations):
+            raise ValueError(f"{len(translations)} translations for {len(column)} references")
     composed, *composed_references = (
         [line and unicodedata.normalize("NFC", line) for line in lines]
         for lines in (translations, *references)
@@ -38,7 +38,7 @@ def count(translations: Sequence[str], references: ReferenceSets, *, lower_cased
         metric, batches = _metric(name), []
         for start in range(0, len(composed), SENTENCES_AT_ONCE):
             batch = slice(start, start + SENTENCES_AT_ONCE)
-            sets = [each[batch] for each in composed_references]
+            sets = [column[batch] for column in composed_references]
             batches.append(np.array(metric._extract_corpus_statistics(composed[batch], sets)))
         return np.concatenate(batches)
 
@@ -53,7 +53,7 @@ def overlap_scores(counts: np.ndarray) -> dict[str, float]:
     """The scores of these sentences, by sacrebleu's own code."""
     totals = counts.sum(axis=0).tolist()
     found = {name: _metric(name)._compute_score_from_stats(totals[COLUMNS[name]]) for name in REPORTED}
-    return {**{name: each.score for name, each in found.items()}, "length_ratio": found["bleu"].ratio}
+    return {**{name: metric.score for name, metric in found.items()}, "length_ratio": found["bleu"].ratio}
 
 
 def signatures(references: ReferenceSets) -> dict[str, str]:

@@ -49,16 +49,16 @@ def _is_sentences(lines: Any, kind: Any = str) -> bool:
 def _as_sets(references: Any, sentences: int) -> list[list[str | None]]:
     if _is_sentences(references):
         references = [references]
-    if isinstance(references, str) or not all(_is_sentences(each, str | None) for each in references):
+    if isinstance(references, str) or not all(_is_sentences(column, str | None) for column in references):
         raise DataError("The references must be a list of sentences, each a string, or a list of such lists.")
-    sets = [list(each) for each in references]
-    for each in sets:
-        if len(each) != sentences:
+    sets = [list(column) for column in references]
+    for column in sets:
+        if len(column) != sentences:
             cure = "Give one translation for each reference."
             if len(sets) == sentences > 1:
                 cure = "Give a list for each set of references, not for each sentence."
-            raise DataError(f"There are {sentences:,} translations and {len(each):,} references. {cure}")
-    if not any(line and line.strip() for each in sets for line in each):
+            raise DataError(f"There are {sentences:,} translations and {len(column):,} references. {cure}")
+    if not any(line and line.strip() for column in sets for line in column):
         raise DataError("The references are empty, so there is nothing to score against.")
     for number, lines in enumerate(zip(*sets, strict=True), 1):
         if all(line is None for line in lines):

@@ -35,7 +35,7 @@ def _draws(sentences: int) -> np.ndarray:
     """How often each resample holds each sentence."""
     random = np.random.default_rng(0)
     drawn = (random.integers(sentences, size=sentences) for _ in range(RESAMPLES))
-    return np.array([np.bincount(each, minlength=sentences).astype(np.float32) for each in drawn])
+    return np.array([np.bincount(indices, minlength=sentences).astype(np.float32) for indices in drawn])
 
 
 @dataclass(frozen=True)
@@ -56,12 +56,12 @@ def estimate(system: Resampled, minus: Resampled | None = None) -> Estimate:
     value = float(system.scores.mean() - (minus.scores.mean() if minus else 0))
     if (sentences := system.sentences) < 2:
         return Estimate(value, None, None, 1.0)
-    seeded = [each for each in (system, minus) if each and len(each.scores) > 1]
+    seeded = [sample for sample in (system, minus) if sample and len(sample.scores) > 1]
     resamples = system.resamples.mean(0) - (minus.resamples.mean(0) if minus else 0)
     # A seed's own luck with the sentences is in the seeds' spread already, so it must not count twice.
     shared = max(0.0, resamples.var() - sum(map(_own_luck, seeded))) * sentences / (sentences - 1)
     parts = [(shared, sentences - 1)]  # each a variance and its degrees of freedom
-    parts += [(each.scores.var(ddof=1) / len(each.scores), len(each.scores) - 1) for each in seeded]
+    parts += [(sample.scores.var(ddof=1) / len(sample.scores), len(sample.scores) - 1) for sample in seeded]
     variance = sum(part for part, _ in parts)
     if variance < 1e-18:
         return Estimate(value, value, value, float(abs(value) < 1e-9))

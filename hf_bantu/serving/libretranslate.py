@@ -89,7 +89,9 @@ class LibreTranslate:
             answer["detectedLanguage"] = [detected] * len(texts)
         if query.alternatives > 0:
             answer["alternatives"] = [[] for _ in texts]
-        return {name: each[0] for name, each in answer.items()} if isinstance(query.q, str) else answer
+        return (
+            {name: answered[0] for name, answered in answer.items()} if isinstance(query.q, str) else answer
+        )
 
     def translate_file(self) -> dict[str, Any]:
         with self._one_file:
@@ -114,7 +116,9 @@ class LibreTranslate:
         token = self.downloads.add(f"{name.stem}_{job.target}{name.suffix}", formats.rewrite(content, job))
         return {
             "translatedFileUrl": url_for("download_file", token=token, _external=True),
-            "doubtfulSentences": sum(bool(each.doubts) for draft in drafts for each in draft.sentences),
+            "doubtfulSentences": sum(
+                bool(sentence.doubts) for draft in drafts for sentence in draft.sentences
+            ),
         }
 
     def download_file(self, token: str) -> Response:
@@ -125,7 +129,7 @@ class LibreTranslate:
     def _source(self, texts: list[str], target: str) -> dict[str, Any]:
         """The likeliest language among those that the model translates into the target."""
         code = language_code(target)
-        sources = [each.source for each in self.service.directions if each.target == code]
+        sources = [direction.source for direction in self.service.directions if direction.target == code]
         sources = sources or [self.service.translator.direction(target).source]
         confidences = self.service.detect(" ".join(texts))
         best = max(sources, key=lambda source: confidences.get(source, 0.0))

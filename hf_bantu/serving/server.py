@@ -51,10 +51,10 @@ class _Connection(HTTPChannel):
 
     def __init__(self, server: Any, *arguments: Any, **options: Any) -> None:
         """When the server is full, the connection that has been silent for longest makes room."""
-        others = [each for each in server.active_channels.values() if not each.will_close]
-        idle = [each for each in others if not each.requests and not each.total_outbufs_len]
+        others = [channel for channel in server.active_channels.values() if not channel.will_close]
+        idle = [other for other in others if not other.requests and not other.total_outbufs_len]
         if len(others) >= MAX_CONNECTIONS and idle:
-            min(idle, key=lambda each: each.last_activity).will_close = True
+            min(idle, key=lambda channel: channel.last_activity).will_close = True
         super().__init__(server, *arguments, **options)
 
     def handle_close(self) -> None:

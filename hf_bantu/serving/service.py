@@ -25,7 +25,7 @@ SAMPLE = 2_000  # characters that tell a language
 class Service:
     def __init__(self, translator: Translator) -> None:
         self.translator = translator
-        self.directions = [Direction.parse(each) for each in translator.directions]
+        self.directions = [Direction.parse(name) for name in translator.directions]
         self.languages = list(dict.fromkeys(code for direction in self.directions for code in direction))
         self._one_at_a_time = Lock()  # a translation already uses every core
 
@@ -41,7 +41,7 @@ class Service:
                 raise RequestEntityTooLarge(
                     f"There is too much text. Send at most {MAX_TOTAL_CHARACTERS:,} characters at a time."
                 )
-            new = [each for turn in _turns(segments) for each in self._draft(turn, direction)]
+            new = [translation for turn in _turns(segments) for translation in self._draft(turn, direction)]
             drafts.extend(new)
             return new
 
@@ -61,7 +61,7 @@ class Service:
             scores = log_likelihoods([text[:SAMPLE]])[0, [languages().index(code) for code in known]]
             odds = np.exp(scores.astype(float) - scores.max())
             confidences.update(zip(known, np.round(100 * odds / odds.sum(), 1).tolist(), strict=True))
-        return dict(sorted(confidences.items(), key=lambda each: -each[1]))
+        return dict(sorted(confidences.items(), key=lambda confidence: -confidence[1]))
 
 
 def check_length(text: str) -> None:

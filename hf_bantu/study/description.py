@@ -59,7 +59,7 @@ def describe(rows: Rows, equal_data: int | None) -> StudyRecord:
 def check_folder(folder: StudyFolder, study: StudyRecord) -> None:
     """Refuse a folder that holds another study, or other files."""
     path = folder.path
-    has_files = path.is_file() or any(not each.name.startswith(".") for each in path.glob("*"))
+    has_files = path.is_file() or any(not entry.name.startswith(".") for entry in path.glob("*"))
     if not folder.exists:  # asked last, since another shard may have just begun
         if has_files:
             raise RunError(f"{path} holds files that are not a study's. Choose a new or empty --output.")
@@ -102,7 +102,9 @@ def _merged(stored: StudyRecord, study: StudyRecord) -> StudyRecord:
         earlier = rows.get(row.name, row)
         rows[row.name] = row.model_copy(update={"seeds": sorted({*earlier.seeds, *row.seeds})})
     running = {name for row in rows.values() for name in (row.name, *row.also)}
-    skipped = {each.recipe: each for each in (*stored.skipped, *study.skipped) if each.recipe not in running}
+    skipped = {
+        recipe.recipe: recipe for recipe in (*stored.skipped, *study.skipped) if recipe.recipe not in running
+    }
     changes = {
         "seeds": sorted({*stored.seeds, *study.seeds}),
         "rows": list(rows.values()),

@@ -43,7 +43,7 @@ def estimate_seconds(spec: RunSpec | OutsideSystem, device: torch.device, speed:
         return corpus.sizes("train").get(request.pair, 0) * seconds_a_pair
     settings = spec.settings.by_family(device)[spec.family_name]
     batch = settings.model_dump().get("batch_tokens", 2000)
-    pairs = sum(corpus.sizes("train")[each] for stage in spec.budgeted for each in stage.directions)
+    pairs = sum(corpus.sizes("train")[direction] for stage in spec.budgeted for direction in stage.directions)
     steps = request.steps or likely_tokens(pairs * TOKENS_A_PAIR, batch) / batch
     tested = sum(corpus.sizes("test").get(direction, 0) for direction in spec.routes)
     step = max(FEWEST_SECONDS_A_STEP, batch * OPERATIONS_A_TOKEN[spec.settings.size] / speed)

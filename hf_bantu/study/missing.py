@@ -24,7 +24,9 @@ def missing_data(request: Request, corpus: Corpus) -> list[str]:
     for direction in plan.directions:
         if direction not in sizes:
             pairs.setdefault(frozenset(direction), str(direction))
-    texts = [f"mono:{each}" for each in plan.translated_languages if not roles.monolingual.get(each)]
+    texts = [
+        f"mono:{language}" for language in plan.translated_languages if not roles.monolingual.get(language)
+    ]
     return [*pairs.values(), *texts]
 
 
@@ -32,7 +34,9 @@ def _with_likely_roles(request: Request) -> Request:
     source, target = request.pair
     bantu = target if is_bantu(target) else source
     taken = {source, target, request.related, request.distant}
-    close = (each for each in LANGUAGES if each not in taken and are_close(each, bantu))
-    far = (each for each in LIKELIEST_DISTANT if each not in taken and not are_close(each, bantu))
+    close = (language for language in LANGUAGES if language not in taken and are_close(language, bantu))
+    far = (
+        language for language in LIKELIEST_DISTANT if language not in taken and not are_close(language, bantu)
+    )
     related, distant = request.related or next(close, None), request.distant or next(far, None)
     return replace(request, related=related, distant=distant)

@@ -28,7 +28,7 @@ class RowResolver:
         resolved: dict[str, PlannedRow] = {}
         for entry in entries:
             if isinstance(entry.system, RunSpec):
-                rows = {**self.stored, **{name: each.row for name, each in resolved.items()}}
+                rows = {**self.stored, **{name: planned.row for name, planned in resolved.items()}}
                 entry = self._resolve(entry.row, entry.system, rows)
             resolved[entry.row.name] = entry
         return list(resolved.values())

@@ -135,8 +135,8 @@ def _choose(rows: Rows, recipes: Sequence[str | Path], train_sizes: list[int]) -
             "None of these recipes starts from --init. Add fine_tune or untouched to --recipes."
         )
     spec = [system for _, system in rows.entries if isinstance(system, RunSpec)]
-    if rows.teacher and not any(each.teacher for each in spec):
+    if rows.teacher and not any(spec.teacher for spec in spec):
         raise SettingsError("None of these recipes learns from --teacher. Add distil to --recipes.")
-    warn_of_seen(corpus, reduce(or_, (each.inherited for each in spec), Fingerprints.of([])))
+    warn_of_seen(corpus, reduce(or_, (spec.inherited for spec in spec), Fingerprints.of([])))
     if corpus.is_phrasebook:
         logger.warning(PHRASEBOOK_NOTICE)

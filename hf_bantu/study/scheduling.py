@@ -80,9 +80,9 @@ def default_jobs(runs: list[Run], gigabytes: float | None) -> int:
 def _announce(study: StudyRecord, seconds: dict[str, float], runs: list[Run]) -> None:
     logger.info("\nThe plan, for %s. %s", study.pair, study.budget_rule)
     width = max(map(len, seconds))
-    for name, each in seconds.items():
+    for name, taken in seconds.items():
         seeds = ", ".join(str(run.seed) for run in runs if run.row.name == name)
-        to_do = f"seeds {seeds}; about {in_words(each)} each" if seeds else "nothing to do"
+        to_do = f"seeds {seeds}; about {in_words(taken)} each" if seeds else "nothing to do"
         logger.info("  %-*s  %s", width, name, to_do)
     for skipped in study.skipped:
         logger.warning("Skipping %s: %s", skipped.recipe, skipped.reason)

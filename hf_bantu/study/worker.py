@@ -66,9 +66,9 @@ def work(folder: StudyFolder, runs: list[Run], *, jobs: int, device: str) -> tup
             logger.info("%s: %s", run, outcome.message)
         if left:
             pace = taken / estimated if estimated else 1
-            seconds = pace * sum(each.seconds for each in left.values()) / min(jobs, len(left))
+            seconds = pace * sum(other.seconds for other in left.values()) / min(jobs, len(left))
             logger.info("About %s left.", in_words(seconds))
-            if all(each.seed != run.seed for each in left.values()):
+            if all(other.seed != run.seed for other in left.values()):
                 _report(folder)
     return _report(folder), failed
 
@@ -88,7 +88,7 @@ def _side_by_side(folder: StudyFolder, runs: list[Run], jobs: int, device: str) 
     )
     attempt = delayed(partial(_attempt_under_its_name, logger.getEffectiveLevel(), folder))
     try:
-        yield from pool(attempt(*each, device, settings) for each in enumerate(runs))
+        yield from pool(attempt(*pair, device, settings) for pair in enumerate(runs))
     except BrokenExecutor:
         raise RunError(
             "The system ended one of the study's processes, most likely for lack of memory. Give the same "

@@ -145,8 +145,8 @@ class ShowProgress(TrainerCallback):
 
     def on_evaluate(self, *_: Any, **__: Any) -> None:
         figures = "; ".join(
-            f"{direction} loss {each['loss']:.3f}, accuracy {each['accuracy']:.1%}"
-            for direction, each in self.progress.curve[-1]["dev"].items()
+            f"{direction} loss {figures['loss']:.3f}, accuracy {figures['accuracy']:.1%}"
+            for direction, figures in self.progress.curve[-1]["dev"].items()
         )
         best = " (best)" if self.progress.best_step == self.progress.steps else ""
         self.bar.clear()

@@ -58,7 +58,9 @@ class Checkpoints(TrainerCallback):
             remove(older)
 
     def require_finite_weights(self, model: nn.Module) -> None:
-        self.require_finite(bool(torch.stack([each.isfinite().all() for each in model.parameters()]).all()))
+        self.require_finite(
+            bool(torch.stack([weight.isfinite().all() for weight in model.parameters()]).all())
+        )
 
     def require_finite(self, is_finite: bool) -> None:
         if not is_finite:

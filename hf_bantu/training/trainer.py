@@ -77,7 +77,9 @@ class MixtureTrainer(Seq2SeqTrainer):
         self.checkpoints.require_finite_weights(self.model)
         with self.accelerator.autocast():
             score, dev = agreed(self.score_dev())
-        metrics = {f"eval_{pair}_{name}": value for pair, each in dev.items() for name, value in each.items()}
+        metrics = {
+            f"eval_{pair}_{name}": value for pair, figures in dev.items() for name, value in figures.items()
+        }
         self.log(dict(metrics))
         if self.progress.record(score, dev):
             self.checkpoints.keep_best(self.model)

@@ -61,11 +61,13 @@ class Draft:
     @property
     def score(self) -> float | None:
         """That of its least likely sentence."""
-        return min((each.score for each in self.sentences if each.score is not None), default=None)
+        return min(
+            (sentence.score for sentence in self.sentences if sentence.score is not None), default=None
+        )
 
     @property
     def doubts(self) -> tuple[Doubt, ...]:
-        return tuple(doubt for each in self.sentences for doubt in each.doubts)
+        return tuple(doubt for sentence in self.sentences for doubt in sentence.doubts)
 
 
 def text_of(parts: Iterable[Part]) -> str:

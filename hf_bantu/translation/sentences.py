@@ -62,7 +62,7 @@ def split_sentences(text: str, placeholders: Placeholders, language: str) -> lis
         inner = []
         if end - start > LONG_QUOTATION:
             inner = _starts(_CLOSING.sub(" ", _OPENING.sub("A", guide[start:end])), language)
-        spaces += [start + each - 1 for each in (0, *inner) if start + each]
+        spaces += [start + offset - 1 for offset in (0, *inner) if start + offset]
     cuts = [-1, *(shown[space] for space in spaces if guide[space] == " "), len(text)]  # never inside a word
     return [text[before + 1 : after] for before, after in pairwise(cuts)]
 
@@ -86,7 +86,7 @@ def _for_splitter(character: str, placeholders: Placeholders) -> str:
 def _starts(text: str, language: str) -> list[int]:
     """Of every sentence but the first."""
     found = sentencex.get_sentence_boundaries(language, text)[:-1]
-    return [each["end_index"] for each in found if not _TITLE.search(each["text"])]
+    return [boundary["end_index"] for boundary in found if not _TITLE.search(boundary["text"])]
 
 
 def halve_to_fit(text: str, fits: Callable[[str], bool]) -> list[str]:

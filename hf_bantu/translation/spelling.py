@@ -62,7 +62,7 @@ def _is_emphasised(words: Sequence[regex.Match], index: int) -> bool:
     word = words[index][0]
     if not is_in_capitals(word):
         return False
-    neighbours = [each[0] for each in (*words[max(0, index - 1) : index], *words[index + 1 : index + 2])]
+    neighbours = [other[0] for other in (*words[max(0, index - 1) : index], *words[index + 1 : index + 2])]
     return len(word) > LONGEST_ACRONYM or word == "NOT" or any(map(is_in_capitals, neighbours))
 
 

@@ -64,7 +64,7 @@ class Translator:
 
     def other_languages(self, direction: Direction) -> list[str]:
         """Those that it was trained on beside the direction's own, and so may answer in."""
-        return sorted({language for each in self._routes for language in each} - set(direction))
+        return sorted({language for direction in self._routes for language in direction} - set(direction))
 
     @overload
     def translate(  # type: ignore[overload-overlap]  # a str is an Iterable[str] too

@@ -9,7 +9,9 @@ LONG = "the children walk to the river early every morning"
 
 def statement(folder, **options):
     corpus = prepare(DataOptions(data=folder, no_filter="all", **options))
-    data = DataRecord(**corpus.describe([Direction("zu", "en"), Direction("en", "xh")]))
+    data = DataRecord(
+        **corpus.describe([Direction("zu", "en"), Direction("en", "xh")]), options=DataOptions().stored()
+    )
     return " ".join(held_out_statement(data, "zu-en")), data
 
 

@@ -1,15 +1,24 @@
 """`recommended` and `distil`: runs that use a second model."""
 
+import importlib.util
 import json
 import shutil
+from types import SimpleNamespace
 
 import pytest
 from transformers import AutoModelForSeq2SeqLM
 
 import hf_bantu
 from hf_bantu import Best, HfBantuError, Train
+from hf_bantu.evaluation.fingerprints import Fingerprints
+from hf_bantu.languages import Direction
+from hf_bantu.loading import open_part
 from hf_bantu.models.statistical.engine import StatisticalEngine
+from hf_bantu.plan.stored import stored_plan
 from hf_bantu.records import read_manifest
+from hf_bantu.records.results import Scores
+from hf_bantu.runner.kept import kept_corpus
+from hf_bantu.runner.selection import ModelSelection
 from hf_bantu.translation.engines.engine import Translation
 from tests import made_up
 
@@ -80,3 +89,44 @@ def test_both_models_gain_the_pairs_that_share_a_related_sentence(made_up_corpus
     options = made_up.options(data, tmp_path / "run", steps=2, tuning_rounds=0, num_beams=1)
     stages = hf_bantu.train("recommended", **options)["stages"]
     assert [stage["joined_pairs"] for stage in stages if stage["kind"] == "train"] == [2, 2, 2]
+
+
+def test_without_the_aligner_recommended_trains_its_network_and_says_what_it_leaves(
+    made_up_corpus, tmp_path, monkeypatch, caplog
+):
+    real = importlib.util.find_spec
+    for module in ("importlib.util", "hf_bantu.models.statistical"):
+        monkeypatch.setattr(
+            f"{module}.find_spec", lambda name, *rest: None if name == "thot" else real(name, *rest)
+        )
+    (tmp_path / "more.zu").write_text("za ze zi zo zu\n")
+    options = made_up.options(made_up_corpus, tmp_path / "run", steps=2, num_beams=1)
+    results = hf_bantu.train("recommended", mono=tmp_path / "more.zu", **options)
+    assert [stage["kind"] for stage in results["stages"]] == ["train", "train"]
+    assert "does not use the monolingual zu text" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("network", "phrases", "guided", "winner"),
+    [
+        ((10, 40), (5, 44), (9, 40), "."),  # BLEU and chrF count alike
+        ((10, 40), (5, 46), (9, 40), "statistical-en-zu"),
+        ((10, 40), (5, 46), (11, 41), "guided"),
+        ((10, 40), (10, 40), (10, 40), "."),  # a second system must gain something
+        ((3, 30), (10, 40), (99, 99), "statistical-en-zu"),  # too far apart to be tried together
+    ],
+)
+def test_the_rule_by_which_recommended_chooses(trained, monkeypatch, network, phrases, guided, winner):
+    run = trained("recommended", 4)
+    manifest, figures = read_manifest(run), {".": network, "statistical-en-zu": phrases, "guided": guided}
+
+    def score(_, hop, rows):
+        bleu, chrf = figures[hop.system]
+        return Scores(bleu=bleu, chrf=chrf, chrf_plus=chrf)
+
+    monkeypatch.setattr(ModelSelection, "_score", score)
+    plan = stored_plan(manifest)
+    spec = SimpleNamespace(plan=plan, routes=plan.routes(Direction("en", "zu")), corpus=kept_corpus(run))
+    engines = {part: open_part(run, part, manifest, None, "cpu") for part in manifest.parts}
+    ModelSelection(spec, manifest, engines, Fingerprints.of([])).choose_routes()
+    assert manifest.routes["en-zu"][0].system == winner

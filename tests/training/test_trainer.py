@@ -1,6 +1,7 @@
 import json
 import threading
 import time
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -10,7 +11,10 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import hf_bantu
 from hf_bantu.errors import RunError
 from hf_bantu.models.marian import engine
+from hf_bantu.runner.stages.budget import LIKELIHOOD_COST
 from hf_bantu.training.steps.lanes import Lanes
+from hf_bantu.training.steps.step import Step
+from hf_bantu.translation.engines.transformers_engine import TransformersEngine
 from tests import made_up
 
 # Plain SGD without clipping, so that a gradient of another size shows in the weights.
@@ -88,14 +92,30 @@ def test_without_a_budget_training_stops_by_dev_and_keeps_the_best_weights(made_
     assert results["likelihood"]["dev"]["en-zu"]["loss"] == pytest.approx(min(losses.values()), rel=1e-5)
 
 
-def test_minutes_bound_the_whole_run(made_up_corpus, tmp_path):
-    started = time.perf_counter()
+def test_minutes_bound_the_whole_run(made_up_corpus, tmp_path, monkeypatch):
+    """By a clock on which a step takes a second, and translating a sentence a fifth of one."""
+    clock = SimpleNamespace(now=0.0)
+
+    def charge(owner, name, seconds):
+        real = getattr(owner, name)
+
+        def charged(self, items, *rest):
+            clock.now += seconds(items)
+            return real(self, items, *rest)
+
+        monkeypatch.setattr(owner, name, charged)
+
+    monkeypatch.setattr(time, "perf_counter", lambda: clock.now)
+    charge(Step, "__call__", lambda sources: 1)
+    charge(TransformersEngine, "translate", lambda texts: len(texts) / 5)
+    charge(TransformersEngine, "likelihood", lambda texts: LIKELIHOOD_COST * len(texts) / 5)
     results = hf_bantu.train(
-        "transfer_related", minutes=0.08, **made_up.options(made_up_corpus, tmp_path, steps=None)
+        "transfer_related", minutes=1, **made_up.options(made_up_corpus, tmp_path, steps=None)
     )
-    assert 3 < time.perf_counter() - started < 20
-    assert all(stage["steps"] for stage in results["stages"])
-    assert results["training"]["seconds"] < 5.5
+    assert 57 <= clock.now <= 62
+    parent, child = (stage["steps"] for stage in results["stages"])
+    assert parent + child < 52  # some time was kept for the 20 test sentences
+    assert parent == pytest.approx(3 * child, abs=4)
 
 
 def test_tokens_are_counted_on_both_sides_without_padding(made_up_corpus, tmp_path):

@@ -32,7 +32,9 @@ def align(evidence: Evidence, parts: Sequence[Part], least: float = 0.5) -> list
             found += [_placed(match, part) for match in of_part]
         known = len(sure)
         sure = [
-            each for each in found if each.confidence > SURE and len(each.source) == len(each.target) == 1
+            match
+            for match in found
+            if match.confidence > SURE and len(match.source) == len(match.target) == 1
         ]
         if not rounds_left or len(sure) <= known * GROWTH:
             break

@@ -50,7 +50,10 @@ def presence(*sides: tuple[Sequence[str], Feature]) -> list[sparse.csr_array]:
     """For each list of sentences, which features each sentence has. The matrices share their columns."""
     columns: dict[str, int] = {}
     found = [
-        [[columns.setdefault(each, len(columns)) for each in dict.fromkeys(feature(text))] for text in texts]
+        [
+            [columns.setdefault(value, len(columns)) for value in dict.fromkeys(feature(text))]
+            for text in texts
+        ]
         for texts, feature in sides
     ]
     matrices = []

@@ -53,7 +53,9 @@ def read_xliff(file: File, hints: Hints) -> list[Bitext]:
 def _xliff_rows(unit: Any, file: File, hints: Hints) -> Iterator[Texts | None]:
     """XLIFF 1 has the text in a <trans-unit>, and XLIFF 2 in each <segment> of a <unit>."""
     inherited = {
-        key: value for each in (*reversed(list(unit.iterancestors())), unit) for key, value in each.items()
+        key: value
+        for ancestor in (*reversed(list(unit.iterancestors())), unit)
+        for key, value in ancestor.items()
     }
     if inherited.get("translate") == "no" or inherited.get("restype") == "x-gettext-domain-header":
         return
@@ -87,8 +89,10 @@ def _languages(source: str | None, target: str | None, file: File, hints: Hints)
     if not target:
         words = [*reversed(words_of(file.shown.stem)), *reversed(file.shown.parent.parts[-2:])]
         named = (language_named(word, hints.pair, listed_only=True) for word in words)
-        others = (each for each in (*named, *reversed(hints.pair or ())) if each)
-        target = next((each for each in others if each != language_of_locale(source or "en")), None)
+        others = (language for language in (*named, *reversed(hints.pair or ())) if language)
+        target = next(
+            (language for language in others if language != language_of_locale(source or "en")), None
+        )
     first, second = language_of_locale(source or "en"), language_of_locale(target or "")
     if not (first and second):
         raise DataError(

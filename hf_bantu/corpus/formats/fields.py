@@ -35,7 +35,7 @@ def rows_of_records(records: Iterable[tuple[int, Any]], place: str, hints: Hints
             partial += [(line, record)] if record else []
         elif row := layout.row(line, list(record.values())):
             yield row
-    yield from _with_a_side_missing(partial, [each for each in layouts.values() if each], place, hints)
+    yield from _with_a_side_missing(partial, [known for known in layouts.values() if known], place, hints)
 
 
 def _the_nested_text(
@@ -59,7 +59,9 @@ def _with_a_side_missing(
     """Such a record is known by the keys of the others."""
     for line, record in records:
         fitting = (
-            each for each in layouts if any(each.header[i] in record for i in (*each.languages, *each.naming))
+            known
+            for known in layouts
+            if any(known.header[i] in record for i in (*known.languages, *known.naming))
         )
         if not (layout := next(fitting, None)):
             error = unknown_columns(f"{place}, line {line}", [key for key in record if key != "split"], hints)

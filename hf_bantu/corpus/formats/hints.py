@@ -33,7 +33,9 @@ class Hints:
         if len(languages) <= MANY_LANGUAGES:
             return set(languages)
         pair = self.pair or Direction("en", "zu")
-        asked = self.languages or [each for each in languages for own in pair if kinship(each, own) >= 2]
+        asked = self.languages or [
+            language for language in languages for own in pair if kinship(language, own) >= 2
+        ]
         wanted = {*asked, *(self.pair or (() if self.languages else pair))} & set(languages)
         logger.info(
             f"{place} has {len(languages)} languages. Reading {', '.join(sorted(wanted)) or 'none'}; "

@@ -104,7 +104,7 @@ def _parquet_records(file: File) -> Iterator[tuple[int, Any]]:
                 sum(group.total_byte_size for group in groups)
             )
             yield from enumerate(
-                (each for batch in table.iter_batches(1000) for each in batch.to_pylist()), 1
+                (record for batch in table.iter_batches(1000) for record in batch.to_pylist()), 1
             )
     except (OSError, pyarrow.ArrowException) as error:
         raise DataError(

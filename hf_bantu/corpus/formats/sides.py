@@ -31,7 +31,7 @@ def partners(path: AnyPath, beside: Sequence[AnyPath], hint: Direction | None) -
     """The file and its other sides."""
     for group in groups(beside, hint):
         if any(path in claims for claims in group.values()):
-            return [each for claims in group.values() for each in ([path] if path in claims else claims)]
+            return [claim for claims in group.values() for claim in ([path] if path in claims else claims)]
     return [path]
 
 

@@ -102,7 +102,7 @@ def find_header(top: list[Row], hints: Hints) -> int | None:
         coded = i == 0 and all(cells[column][:2].islower() for column in columns)
         if columns and (coded or expected & set(columns.values())):
             neighbours = [*rows[max(i - 1, 0) : i], *rows[i + 1 : i + 2]]
-            if not any(_has_languages_as_values(each, cells, columns, hints) for each in neighbours):
+            if not any(_has_languages_as_values(row, cells, columns, hints) for row in neighbours):
                 return i
     return None
 

@@ -51,5 +51,5 @@ def _wordings(unit: Any, where: str) -> dict[str, list[str]]:
                 f"{where}: the {name} side of this unit has no <seg>, where TMX keeps the text. "
                 "Put its text in one, or export the memory again."
             )
-        variants.setdefault(language, []).append("".join(text_of(each, where) for each in segments))
+        variants.setdefault(language, []).append("".join(text_of(segment, where) for segment in segments))
     return variants

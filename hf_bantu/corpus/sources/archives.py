@@ -38,7 +38,7 @@ def unpacked(file: File, scratch: Path, allowance: Allowance | None = None, dept
         members = unpack(file, Path(tempfile.mkdtemp(dir=scratch)), allowance)
     except _DAMAGE as error:
         raise DataError(f"Cannot unpack {file}: {error}. Download or pack it again.") from error
-    for member in sorted(members, key=lambda each: each.shown.as_posix()):
+    for member in sorted(members, key=lambda member: member.shown.as_posix()):
         yield from unpacked(member, scratch, allowance, depth + 1)
 
 

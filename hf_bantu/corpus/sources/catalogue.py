@@ -44,7 +44,9 @@ class Offer(NamedTuple):
 def find(pair: Direction) -> list[Offer]:
     """The pair's own text first. A service that is down is named, and the other still answers."""
     relatives = [code for code in LANGUAGES if code not in pair and any(are_close(code, own) for own in pair)]
-    wanted = [stored(each) for each in combinations([*pair, *relatives], 2) if set(each) & set(pair)]
+    wanted = [
+        stored(languages) for languages in combinations([*pair, *relatives], 2) if set(languages) & set(pair)
+    ]
     # Every wanted pair has one of these. Asking for English would list most of both services.
     asked = [*([code for code in pair if is_bantu(code)] or [stored(pair).target]), *relatives]
     offers: list[Offer] = []
@@ -71,7 +73,9 @@ def find(pair: Direction) -> list[Offer]:
 
 def _on_opus(asked: list[str], wanted: list[Direction]) -> Iterator[Offer]:
     found = defaultdict(list)
-    for offered in (each for language in asked for each in opus_api.downloads_of(language, version="latest")):
+    for offered in (
+        download for language in asked for download in opus_api.downloads_of(language, version="latest")
+    ):
         if len(offered.languages) == 2 and (pair := stored(offered.languages)) in wanted:
             found[offered.corpus, pair].append(offered)
     for (corpus, pair), downloads in found.items():
@@ -132,7 +136,9 @@ def _configs(info: "DatasetInfo") -> dict[str, dict[str, int | None]]:
     """Each config's splits, with their rows where the card counts them. Anyone may write a card."""
 
     def records(value: Any) -> list[dict[str, Any]]:
-        return [each for each in (value if isinstance(value, list) else [value]) if isinstance(each, dict)]
+        return [
+            record for record in (value if isinstance(value, list) else [value]) if isinstance(record, dict)
+        ]
 
     card = info.card_data.to_dict() if info.card_data else {}
     configs: dict[str, dict[str, int | None]] = defaultdict(dict)

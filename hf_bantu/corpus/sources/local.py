@@ -56,22 +56,22 @@ def read_path(path: Path, hints: Hints, seen: set[object]) -> list[Bitext]:
 def _files_at(path: Path, hints: Hints) -> list[File]:
     if path.is_dir():
         name = path.absolute().name
-        found = sorted(each.relative_to(path) for each in path.rglob("*") if each.is_file())
+        found = sorted(entry.relative_to(path) for entry in path.rglob("*") if entry.is_file())
         return [
-            File(path / each, path / each, name / each)
-            for each in found
-            if not is_hidden(each) and each.parts[0] != "mono"
+            File(path / entry, path / entry, name / entry)
+            for entry in found
+            if not is_hidden(entry) and entry.parts[0] != "mono"
         ]
     # One side stands for both, and so does the name that they share: corpus.en, or corpus.
     beside = sorted(path.parent.iterdir()) if path.parent.is_dir() else []
-    beside = [each for each in beside if _may_be_a_side(each) and each.is_file()]
+    beside = [entry for entry in beside if _may_be_a_side(entry) and entry.is_file()]
     if not path.exists():
-        found = [each for each in beside if each.name.startswith(f"{path.name}.")]
+        found = [entry for entry in beside if entry.name.startswith(f"{path.name}.")]
         if len(found) < 2:
             raise DataError(f"{path} does not exist. {_advice(path)}")
     else:
         found = sides.partners(path, beside, hints.pair) if _may_be_a_side(path) else [path]
-    return [File(each, each, PurePath(each.name)) for each in found]
+    return [File(entry, entry, PurePath(entry.name)) for entry in found]
 
 
 def _advice(missing: Path) -> str:

@@ -85,7 +85,10 @@ def _missing(corpus: str, pair: Direction, version: str) -> DataError:
         )
     known = [offered for offered in downloads if offered.languages <= set(LANGUAGES)]
     near = sorted(
-        {offered.codes for offered in [each for each in known if pair.target in each.languages] or known}
+        {
+            offered.codes
+            for offered in [download for download in known if pair.target in download.languages] or known
+        }
     )
     return DataError(
         f"OPUS has no {pair} text in {corpus}. Name another pair, as opus:{corpus}:PAIR. "

@@ -59,9 +59,9 @@ def ask(**query: str) -> list[Download]:
             "GET", address, params=query, timeout=TIMEOUT, max_retries=2, base_wait_time=0.25
         )
         return [
-            _as_download(each)
-            for each in response.raise_for_status().json()["corpora"]
-            if each["source"] and each["target"]
+            _as_download(record)
+            for record in response.raise_for_status().json()["corpora"]
+            if record["source"] and record["target"]
         ]
     except (OSError, HTTPError) as error:
         missing = f" for {query['corpus']}, and it is not cached" if "corpus" in query else ""

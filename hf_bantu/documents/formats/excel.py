@@ -63,7 +63,7 @@ def _with_column(sheet: bytes, texts: dict[int, str], source: int) -> bytes:
         rows[number] = row, _by_column(row)
     filled = [column for _, cells in rows.values() for column, cell in cells.items() if len(cell)]
     merged = [
-        coordinate_to_tuple(each.get("ref").split(":")[-1])[1] for each in root.iter(f"{_MAIN}mergeCell")
+        coordinate_to_tuple(merge.get("ref").split(":")[-1])[1] for merge in root.iter(f"{_MAIN}mergeCell")
     ]
     free = max(filled + merged, default=0) + 1
     for line, text in texts.items():
@@ -92,7 +92,7 @@ def _by_column(row: Any) -> dict[int, Any]:
 
 
 def _copy_width(root: Any, source: int, target: int) -> None:
-    ranges = [(int(each.get("min")), int(each.get("max")), each) for each in root.iter(f"{_MAIN}col")]
+    ranges = [(int(widths.get("min")), int(widths.get("max")), widths) for widths in root.iter(f"{_MAIN}col")]
     for first, last, model in ranges:
         if first <= source <= last and model.get("width") and all(end < target for _, end, _ in ranges):
             attributes = {

@@ -63,7 +63,7 @@ def translate_html(text: str, job: Job) -> str:
         if change
     ]
     others = [token for token in tokens if values.get(token.start)]
-    return splice(text, edits + [Edit(each.start, each.end, written(_markup(each))) for each in others])
+    return splice(text, edits + [Edit(other.start, other.end, written(_markup(other))) for other in others])
 
 
 def _is_verbatim(token: Token, job: Job) -> bool:
@@ -128,7 +128,7 @@ def _indented(translation: str, block: list[Token], text: str) -> str:
 def _with_values(tag: str, values: dict[str, str]) -> str:
     if not values:
         return tag
-    found = {each[1].lower(): each.span(2) for each in _ATTRIBUTE.finditer(tag)}
+    found = {attribute[1].lower(): attribute.span(2) for attribute in _ATTRIBUTE.finditer(tag)}
     end = tag.rindex(">")
     quoted = {name: '"' + html.escape(value) + '"' for name, value in values.items()}
     edits = [

@@ -44,15 +44,15 @@ def _translate(text: str, job: Job, *, is_vtt: bool) -> str:
     sentences = _sentences(list(_utterances(text, _captions(text, job.name, is_vtt), job.name)))
     edits: list[Edit] = []
     while sentences:
-        sources = [" ".join(line for each in sentence for line in each.lines) for sentence in sentences]
+        sources = [" ".join(line for cue in sentence for line in cue.lines) for sentence in sentences]
         changes = job.changes([_parts(source, is_vtt) for source in sources])
         too_short = []
         for sentence, change in zip(sentences, changes, strict=True):
             words = _WORD.findall("".join(_written(part, is_vtt) for part in change or []))
             if change and len(words) < len(sentence):  # a cue would be left empty, so each goes alone
-                too_short += [[each] for each in sentence if len(sentence) > 1]
+                too_short += [[cue] for cue in sentence if len(sentence) > 1]
             elif change:
-                shares = _share(words, [sum(map(len, each.lines)) for each in sentence])
+                shares = _share(words, [sum(map(len, cue.lines)) for cue in sentence])
                 edits += map(_edit, sentence, shares)
         sentences = too_short
     return splice(text, edits)

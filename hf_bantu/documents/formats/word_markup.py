@@ -83,9 +83,11 @@ def _is_tracked(leaf: Leaf) -> bool:
 
 def _look(leaf: Leaf) -> Any:
     properties = (
-        [] if leaf.properties is None else [each for each in leaf.properties if each.tag not in _UNSEEN]
+        []
+        if leaf.properties is None
+        else [setting for setting in leaf.properties if setting.tag not in _UNSEEN]
     )
-    return leaf.wrappers, tuple((each.tag, *sorted(each.items())) for each in properties)
+    return leaf.wrappers, tuple((setting.tag, *sorted(setting.items())) for setting in properties)
 
 
 def _joined(items: Iterator[Leaf | Markup]) -> Iterator[Leaf | Markup]:
@@ -113,7 +115,7 @@ def _fields(leaves: list[Leaf]) -> Iterator[Leaf | Markup]:
                 yield Markup("", "open", field, name="field")
                 field, depth = [], 0
             elif not depth:
-                shown = "".join(each.text for each in field)
+                shown = "".join(node.text for node in field)
                 yield Markup(shown, "word" if shown else "mark", field)
                 field = []
     if field:

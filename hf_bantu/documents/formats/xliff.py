@@ -49,7 +49,9 @@ def _name(element: Any) -> str:
 
 
 def _inherited(element: Any, attribute: str) -> str | None:
-    return next(filter(None, (each.get(attribute) for each in (element, *element.iterancestors()))), None)
+    return next(
+        filter(None, (ancestor.get(attribute) for ancestor in (element, *element.iterancestors()))), None
+    )
 
 
 def _is_open(unit: Any) -> bool:
@@ -60,7 +62,7 @@ def _is_open(unit: Any) -> bool:
 
 
 def _is_empty(element: Any) -> bool:
-    holds_codes = any(_name(each) not in _CONTAINERS for each in element.iterdescendants())
+    holds_codes = any(_name(node) not in _CONTAINERS for node in element.iterdescendants())
     return not holds_codes and not "".join(element.itertext()).strip()
 
 

@@ -43,7 +43,8 @@ class Comparison:
             raise DataError("Each test sentence is in some system's training text. Compare on another set.")
         # By BLEU, then by chrF. Rounding keeps equal scores equal.
         self.ranked = sorted(
-            map(self._score, systems), key=lambda each: [-round(each.mean(metric), 9) for metric in TESTED]
+            map(self._score, systems),
+            key=lambda scored: [-round(scored.mean(metric), 9) for metric in TESTED],
         )
         self.leads = list(self._all_leads())
         self.ranking = self._ranking()
@@ -51,7 +52,7 @@ class Comparison:
     @property
     def systems(self) -> list[System]:
         """The best first."""
-        return [each.system for each in self.ranked]
+        return [scored.system for scored in self.ranked]
 
     def lead(self, row: str, against: str, metric: str) -> Lead:
         """How far `row` is above `against`, whichever ranks first."""
@@ -67,8 +68,8 @@ class Comparison:
         for below, most in pairwise(edges):
             inside = (below < words) & (words <= most)
             scores = {
-                each.name: {x: float(corpus_score(each.counts[:, inside], x).mean()) for x in TESTED}
-                for each in self.ranked
+                scored.name: {x: float(corpus_score(scored.counts[:, inside], x).mean()) for x in TESTED}
+                for scored in self.ranked
             }
             span = int(words[inside].min()), int(most)
             groups.append(LengthGroup(words=span, sentences=int(inside.sum()), scores=scores))
@@ -99,7 +100,7 @@ class Comparison:
             by_question[self._question({first.name, second.name})].append((first, second))
         for (question, pairs), metric in product(by_question.items(), TESTED):
             estimates = [estimate(one.resampled[metric], other.resampled[metric]) for one, other in pairs]
-            corrected = holm([each.p for each in estimates])
+            corrected = holm([lead.p for lead in estimates])
             for (first, second), found, p_holm in zip(pairs, estimates, corrected, strict=True):
                 yield Lead(
                     direction=str(self.test.direction),
@@ -112,15 +113,17 @@ class Comparison:
                     corrected_for=len(pairs),
                     significant=p_holm < LEVEL,
                     counts_seeds=first.system.counts_seeds and second.system.counts_seeds,
-                    still_improving=[each.name for each in (first, second) if each.system.still_improving],
+                    still_improving=[
+                        scored.name for scored in (first, second) if scored.system.still_improving
+                    ],
                 )
 
     def _ranking(self) -> Ranking:
-        standings = [each.standing() for each in self.ranked]
-        for each in standings:
-            if self.baseline and each.row != self.baseline:
-                each.bleu_gain = self.lead(each.row, self.baseline, "bleu")
-                each.chrf_gain = self.lead(each.row, self.baseline, "chrf")
+        standings = [scored.standing() for scored in self.ranked]
+        for standing in standings:
+            if self.baseline and standing.row != self.baseline:
+                standing.bleu_gain = self.lead(standing.row, self.baseline, "bleu")
+                standing.chrf_gain = self.lead(standing.row, self.baseline, "chrf")
         copied = self._count(self.test.sources)[self.rows]
         return Ranking(
             sentences=len(self.rows),

@@ -27,7 +27,7 @@ class Scored:
     def standing(self) -> Standing:
         system = self.system
         # A likelihood is stored as one figure, which holds only for the sentences that it was taken on.
-        alike = [each.scores for each in system.outputs if self._is_of_these_rows(each)]
+        alike = [output.scores for output in system.outputs if self._is_of_these_rows(output)]
         seen = int(seen_by_any([system]).sum())
         whole_set = {metric: float(corpus_score(self.whole_counts, metric).mean()) for metric in REPORTED}
         return Standing(
@@ -38,7 +38,7 @@ class Scored:
             chrf=self._score("chrf"),
             chrf_plus=self._score("chrf++"),
             bleu_lower=self._score("bleu_lower"),
-            length_ratio=spread([overlap_scores(each)["length_ratio"] for each in self.counts]),
+            length_ratio=spread([overlap_scores(counts)["length_ratio"] for counts in self.counts]),
             off_target=spread([self._off_target(output) for output in system.outputs]),
             perplexity=spread([scores.perplexity for scores in alike]),
             bits_per_character=spread([scores.bits_per_character for scores in alike]),

@@ -27,8 +27,11 @@ class Decoder:
         source = Packed(Side.of(sources).to(model.device))
         memory = encode(model, source)
         self.source = [
-            [part.contiguous() for part in by_head(memory, source, each.num_heads, each.k_proj, each.v_proj)]
-            for each in (layer.encoder_attn for layer in self.layers)
+            [
+                part.contiguous()
+                for part in by_head(memory, source, attention.num_heads, attention.k_proj, attention.v_proj)
+            ]
+            for attention in (layer.encoder_attn for layer in self.layers)
         ]
         self.source_mask = source.key_mask
         self.written = [[part[:, :, :0] for part in parts] for parts in self.source]

@@ -18,7 +18,7 @@ def fit(job: Job) -> Fitted:
     folder = job.parent or (job.base and job.base.folder)
     auxiliary_tasks = reversals(job.train, job.settings.reverse_ratio)
     auxiliary_tasks += denoisings(job.train, job.settings.denoising_ratio, job.seed)
-    directions = [*job.train, *(each.direction for each in auxiliary_tasks)]
+    directions = [*job.train, *(task.direction for task in auxiliary_tasks)]
     targets = sorted({direction.target for direction in directions})
     engine = open_engine(folder) if folder else _new_engine(job, targets)
     known = engine.vocabulary.languages

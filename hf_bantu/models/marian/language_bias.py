@@ -19,8 +19,8 @@ def language_bias(vocabulary: Vocabulary, texts: Mapping[str, Sequence[str]], la
         for code, lines in texts.items()
     }
     once = 1 / counts[language].sum()  # a token that is rare everywhere says little
-    log_probs = {code: np.log(each / each.sum() + once) for code, each in counts.items()}
+    log_probs = {code: np.log(counts / counts.sum() + once) for code, counts in counts.items()}
     penalties = np.minimum(np.max(list(log_probs.values()), axis=0) - log_probs[language], MOST_PENALTY)
     # Numbers and punctuation come from the source, however seldom the language's own text has them.
     subwords = vocabulary.decode([[token] for token in range(len(vocabulary))])
-    return np.where([any(map(str.isalpha, each)) for each in subwords], -penalties, 0.0)
+    return np.where([any(map(str.isalpha, subword)) for subword in subwords], -penalties, 0.0)

@@ -27,7 +27,7 @@ class Finished:
         self.ranked: list[tuple[float, list[int]]] = []
 
     def add(self, score: float, ids: list[int]) -> None:
-        self.ranked = sorted([*self.ranked, (score, ids)], key=lambda each: -each[0])[: self.beams]
+        self.ranked = sorted([*self.ranked, (score, ids)], key=lambda ranked: -ranked[0])[: self.beams]
 
     def is_open_to(self, score: float) -> bool:
         return len(self.ranked) < self.beams or score > self.ranked[-1][0]
@@ -83,7 +83,7 @@ def search(
             decoder.keep(kept)
             if guidance:
                 guidance.keep(kept)
-    best = [each.ranked[0] for each in finished]
+    best = [result.ranked[0] for result in finished]
     return [row for _, row in best], [score * (len(row) - 1) ** (penalty - 1) for score, row in best]
 
 

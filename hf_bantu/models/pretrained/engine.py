@@ -60,9 +60,11 @@ class PretrainedEngine(TransformersEngine):
     def _as_text(self, row: list[int], unknown: int) -> list[int]:
         """T5 finds `</s>` among its pieces even when told not to, so that is spelt out."""
         spelt = []
-        for each in row:
-            is_control = each in self._controls and each != unknown
-            spelt += [self.ids.get(sign, unknown) for sign in self._controls[each]] if is_control else [each]
+        for token in row:
+            is_control = token in self._controls and token != unknown
+            spelt += (
+                [self.ids.get(sign, unknown) for sign in self._controls[token]] if is_control else [token]
+            )
         return spelt
 
     def _report(self, texts: list[str], is_target: bool) -> None:
@@ -71,7 +73,7 @@ class PretrainedEngine(TransformersEngine):
             logger.warning("The model's tokenizer loses %s, and reads each as unknown.", shown(lost))
 
     def decode(self, sequences: Sentences) -> list[str]:
-        kept = [[each for each in row if each not in self._controls] for row in sequences]
+        kept = [[token for token in row if token not in self._controls] for row in sequences]
         return [self.tokenizer.decode(row) for row in kept]
 
     def pieces(self, ids: Sequence[int]) -> list[str]:

@@ -26,7 +26,7 @@ def fit(job: Job) -> Fitted:
     engine, directions = PretrainedEngine(model, tokenizer), crossed(job.train)
     engine.naming.note(directions)
     marks = {direction: engine.naming.marks(direction) for direction in directions}
-    forced, *other_forced = {each.forced_tag for each in marks.values()}
+    forced, *other_forced = {own.forced_tag for own in marks.values()}
     engine.set_decoding(
         beams=settings.num_beams,
         length_penalty=settings.length_penalty,
@@ -34,7 +34,7 @@ def fit(job: Job) -> Fitted:
     )
     if model.config.model_type == "marian":
         hold_pad_at_zero(model)
-    tags = {tag for each in marks.values() for tag in (each.source_tag, each.forced_tag) if tag}
+    tags = {tag for own in marks.values() for tag in (own.source_tag, own.forced_tag) if tag}
     with lora.adapted(model, job, [engine.ids[token] for token in (*tags, *added["characters"])]):
         fitted = neural.train(job, engine)
     if default_source := _src_lang(tokenizer, marks[directions[0]]):
@@ -45,7 +45,7 @@ def fit(job: Job) -> Fitted:
         "positions": engine.positions,
         "added": added,
         "naming": {
-            str(key): {**asdict(each), "src_lang": _src_lang(tokenizer, each)} for key, each in marks.items()
+            str(key): {**asdict(own), "src_lang": _src_lang(tokenizer, own)} for key, own in marks.items()
         },
     }
     return fitted._replace(record={**fitted.record, **described})

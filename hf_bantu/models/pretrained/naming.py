@@ -95,7 +95,7 @@ class Madlad(Naming):
         return [] if direction.target in self.tags else [direction.target]
 
     def new_tags(self, directions: Collection[Direction]) -> dict[str, str]:
-        return {code: f"<2{code}>" for each in directions for code in self.lacking(each)}
+        return {code: f"<2{code}>" for direction in directions for code in self.lacking(direction)}
 
 
 class Forced(Naming):
@@ -111,7 +111,7 @@ class Forced(Naming):
         return [code for code in direction if code not in self.tags]
 
     def new_tags(self, directions: Collection[Direction]) -> dict[str, str]:
-        return {code: self.spell(code) for each in directions for code in self.lacking(each)}
+        return {code: self.spell(code) for direction in directions for code in self.lacking(direction)}
 
 
 class Nllb(Forced):
@@ -138,7 +138,7 @@ class Prompted(Naming):
 
     def note(self, directions: Collection[Direction]) -> None:
         # Stored, so that a language renamed by ISO keeps the prompt that the model learnt.
-        prompts = {_task(each): {"prefix": self.marks(each).prompt} for each in directions}
+        prompts = {_task(direction): {"prefix": self.marks(direction).prompt} for direction in directions}
         self.config.task_specific_params = {**self._tasks(), **prompts}
 
     def _tasks(self) -> dict[str, Any]:

@@ -20,7 +20,9 @@ class Untouched(Translator):
         listed = [*(Direction("en", code) for code in others), *(Direction(code, "en") for code in others)]
         if not any(map(self._takes, listed)):  # a model of one pair without English
             listed = [Direction(source, target) for source in others for target in others if source != target]
-        super().__init__({each: [Hop(self.engine, each)] for each in listed if self._takes(each)})
+        super().__init__(
+            {direction: [Hop(self.engine, direction)] for direction in listed if self._takes(direction)}
+        )
 
     def _takes(self, direction: Direction) -> bool:
         return not self.engine.naming.lacking(direction)
@@ -28,7 +30,9 @@ class Untouched(Translator):
     def to_score(self, available: Iterable[Direction]) -> list[Direction]:
         """Each pair one way: out of English if it can be, and else as the data names it."""
         chosen: dict[frozenset[str], Direction] = {}
-        for direction in sorted(filter(self._takes, available), key=lambda each: each.source != "en"):
+        for direction in sorted(
+            filter(self._takes, available), key=lambda direction: direction.source != "en"
+        ):
             chosen.setdefault(frozenset(direction), direction)
         return list(chosen.values()) or list(self._routes)[:10]
 
@@ -37,7 +41,7 @@ class Untouched(Translator):
 
     def _route(self, to: str, source: str | None = None) -> list[Hop]:
         target = language_code(to)
-        listed = [each.source for each in self._routes if each.target == target]
+        listed = [direction.source for direction in self._routes if direction.target == target]
         # English, unless the model has only one other source.
         direction = Direction(language_code(source or (listed[0] if len(listed) == 1 else "en")), target)
         if direction.source == target:

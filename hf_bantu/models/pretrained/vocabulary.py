@@ -37,7 +37,7 @@ def lost_pieces(tokenizer: Any, texts: Iterable[str], *, is_target: bool) -> set
 
 
 def shown(pieces: Collection[str]) -> str:
-    names = [each if each.isprintable() else ascii(each) for each in sorted(pieces)[:MOST_SHOWN]]
+    names = [piece if piece.isprintable() else ascii(piece) for piece in sorted(pieces)[:MOST_SHOWN]]
     return " ".join(names) + (f" and {len(pieces) - MOST_SHOWN} more" if len(pieces) > MOST_SHOWN else "")
 
 
@@ -93,7 +93,7 @@ def _add_characters(file: Path, characters: list[str]) -> None:
     from sentencepiece.sentencepiece_model_pb2 import ModelProto  # type: ignore[attr-defined]
 
     model = ModelProto.FromString(file.read_bytes())
-    known, rarest = {each.piece for each in model.pieces}, min(each.score for each in model.pieces)
+    known, rarest = {entry.piece for entry in model.pieces}, min(entry.score for entry in model.pieces)
     for character in characters:
         if character not in known:
             model.pieces.add(piece=character, score=rarest)

@@ -55,8 +55,8 @@ class FixedVectorDecoder(Decoder):
         update, context, steps = self.updater(embedded), self.context(source.summary).float(), []
         driven = self.from_token(embedded) + self.from_summary(source.summary)
         with full_precision(embedded):
-            for each in driven.float():
-                steps.append(step := Step(update(each, step.state), context))
+            for from_token in driven.float():
+                steps.append(step := Step(update(from_token, step.state), context))
         return steps
 
 
@@ -107,8 +107,8 @@ class MultiplicativeDecoder(Decoder):
         driven, is_local = self.from_token(embedded), self.config.attention == "local"
         feed = Product(self.from_context.weight.T, driven) if self.config.input_feeding else None
         with full_precision(embedded):
-            for each in driven:
-                state = update(feed(step.context) if feed else each.float(), step.state)
+            for from_token in driven:
+                state = update(feed(step.context) if feed else from_token.float(), step.state)
                 scores = score(ask(state[0])[:, None])
                 weights = self._near_position(scores, state[0], source) if is_local else scores.softmax(-1)
                 attentional = combine(torch.cat([read(weights).squeeze(1), state[0]], -1)).tanh()

@@ -35,13 +35,13 @@ class Layer(nn.Module):
         self.from_state: Any = nn.ModuleList(nn.Linear(self.width, gates, bias=False) for _ in directions)
 
     def forward(self, inputs: list[Tensor]) -> Tensor:
-        driven = torch.stack([linear(each) for linear, each in zip(self.from_input, inputs, strict=True)], 1)
+        driven = torch.stack([linear(gate) for linear, gate in zip(self.from_input, inputs, strict=True)], 1)
         matrices = torch.stack([linear.weight for linear in self.from_state]).mT
         recurrent = Product(matrices, matrices.new_zeros(()).expand(driven.shape))
         state, outputs = (matrices.new_zeros(*driven.shape[1:3], self.width),) * self.cell.parts, []
         with full_precision(driven):
-            for each in driven.float():
-                state = self.cell.step(each, recurrent(state[0]), state)
+            for step in driven.float():
+                state = self.cell.step(step, recurrent(state[0]), state)
                 outputs.append(state[0])
         return torch.stack(outputs, 1)
 
@@ -83,7 +83,7 @@ class Encoder(nn.Module):
         for layer in self.layers:
             read = layer([states, mirror(states)] if self.config.bidirectional else [states]).unbind()
             states = self.drop(torch.cat([read[0], *map(mirror, read[1:])], -1))
-        summary = self.drop(torch.cat([each[last, rows] for each in read], -1))
+        summary = self.drop(torch.cat([state[last, rows] for state in read], -1))
         if self.config.attention == "none":
             return Source(summary)
         # With the token itself in its annotation, attending to the right place pays from the first step.

@@ -79,7 +79,7 @@ class RecurrentModel(PreTrainedModel, GenerationMixin):
             output["loss"] = functional.cross_entropy(logits.mT.float(), labels, ignore_index=IGNORED)
         if use_cache:
             output["cache"] = RecurrentCache(steps[-1], len(steps) + (cache.length if cache else 0))
-        if output_attentions and (weights := [each.weights for each in steps if each.weights is not None]):
+        if output_attentions and (weights := [step.weights for step in steps if step.weights is not None]):
             output["cross_attentions"] = (torch.stack(weights, 2),)  # one layer, of one head
         return Seq2SeqLMOutput(**output)
 
@@ -101,8 +101,8 @@ class RecurrentModel(PreTrainedModel, GenerationMixin):
         embedded = self.encoder.embed(ids.T)
         cache = cache or RecurrentCache(self.decoder.start(source), 0)
         steps = self.decoder(embedded, source, cache.step, cache.length)
-        hidden = torch.stack([each.state[0] for each in steps], 1)
-        contexts = torch.stack([each.context for each in steps], 1)
+        hidden = torch.stack([step.state[0] for step in steps], 1)
+        contexts = torch.stack([step.context for step in steps], 1)
         return torch.cat([hidden, contexts, embedded.transpose(0, 1)], -1), steps
 
     def _logits(self, features: Tensor) -> Tensor:

@@ -89,7 +89,7 @@ def _lines(comparison: Comparison) -> dict[str, Line]:
         outputs: list[tuple[str, int | None, str]] = [(REFERENCE, None, test.references[0][row])]
         for system in comparison.systems:
             outputs.append((system.name, system.outputs[0].seed, system.outputs[0].translations[row]))
-        for name, seed, translation in sorted(outputs, key=lambda each: item_id(source, each[2])):
+        for name, seed, translation in sorted(outputs, key=lambda translated: item_id(source, translated[2])):
             new = Line(plain(source), plain(translation), RatedItem(sentence=row, rows={}))
             lines.setdefault(item_id(source, translation), new).item.rows[name] = seed
     return lines

@@ -99,8 +99,8 @@ def not_run(study: Study) -> Iterator[Block]:
         yield Table(["Row", "State"], rows, "prose")
     if skipped:
         yield Heading(counted(len(skipped), "skipped recipe"), 3)
-        yield Table(["Recipe", "Why"], [[each.recipe, _why(each)] for each in skipped], "prose")
-    needs = [need for each in skipped for need in each.needs]
+        yield Table(["Recipe", "Why"], [[recipe.recipe, _why(recipe)] for recipe in skipped], "prose")
+    needs = [need for recipe in skipped for need in recipe.needs]
     places = [*PARALLEL_TEXT] if any(not need.startswith("mono:") for need in needs) else []
     places += [MONOLINGUAL_TEXT] if any(need.startswith("mono:") for need in needs) else []
     if places:

@@ -24,7 +24,7 @@ def compare_rows(study: Study, direction: str, train_size: int | None = None) ->
     if not (systems := study.systems(direction, train_size)):
         return None
     # Every point of a data-size curve is scored on the same sentences.
-    of_every_size = [each for size in {None, *_sizes(study)} for each in study.systems(direction, size)]
+    of_every_size = [system for size in {None, *_sizes(study)} for system in study.systems(direction, size)]
     return Comparison(
         study.tests[direction],
         systems,
@@ -41,8 +41,8 @@ def _sizes(study: Study) -> list[int]:
 
 def work_out(study: Study) -> tuple[StudyResults, Comparison | None]:
     """All the figures, and the comparison of the study's own direction if it has one yet."""
-    directions = sorted(study.tests, key=lambda each: (each != study.pair, each))
-    whole = {each: found for each in directions if (found := compare_rows(study, each))}
+    directions = sorted(study.tests, key=lambda direction: (direction != study.pair, direction))
+    whole = {direction: found for direction in directions if (found := compare_rows(study, direction))}
     cut = {size: found for size in _sizes(study) if (found := compare_rows(study, study.pair, size))}
     own = whole.get(study.pair)
     leads = [lead for comparison in whole.values() for lead in comparison.leads]
@@ -92,12 +92,12 @@ def _summary(study: Study, own: Comparison | None) -> Iterator[str]:
         yield from summarise(own)
     else:
         yield f"No run on all the data has scores for {languages(study.pair)} yet."
-    if states := Counter(each.state for each in study.unfinished):
+    if states := Counter(run.state for run in study.unfinished):
         done = sum(map(len, study.runs.values()))
         rest = listed(f"{number} {state}" for state, number in states.items())
         yield (
             f"The study is incomplete, with {done} of {counted(done + states.total(), 'run')} finished "
             f"({rest}), so its findings may change."
         )
-    if skipped := [each.recipe for each in study.record.skipped]:
+    if skipped := [recipe.recipe for recipe in study.record.skipped]:
         yield f"Skipped: {listed(skipped)}. The last section says why."

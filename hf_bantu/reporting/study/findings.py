@@ -46,7 +46,7 @@ def learning(study: Study, comparison: Comparison) -> Iterator[Block]:
 
 def _bits(runs: list[Run], split: str, direction: str) -> str:
     measured = (run.results.likelihood.get(split, {}).get(direction) for run in runs)
-    return words.mean(spread([each.bits_per_character for each in measured if each]), ".2f")
+    return words.mean(spread([likelihood.bits_per_character for likelihood in measured if likelihood]), ".2f")
 
 
 def amount_of_data(results: StudyResults) -> Iterator[Block]:
@@ -56,7 +56,7 @@ def amount_of_data(results: StudyResults) -> Iterator[Block]:
     yield Paragraph(f"The same recipes on nested subsets of the {results.pair} pairs, with 95% intervals.")
     yield Gallery([plots.by_size(results, metric) for metric in METRICS])
     rows: list[list[str | Cell]] = []
-    for point in sorted(results.by_size, key=lambda each: (each.recipe, each.pairs)):
+    for point in sorted(results.by_size, key=lambda point: (point.recipe, point.pairs)):
         mark = f" {words.STILL_IMPROVING}" if point.still_improving else ""
         scores = [words.with_interval(point.score(metric)) for metric in METRICS]
         rows.append([f"{point.recipe}, {point.pairs:,} pairs{mark}", *scores, str(len(point.seeds))])
@@ -68,7 +68,7 @@ def amount_of_data(results: StudyResults) -> Iterator[Block]:
 
 
 def other_directions(results: StudyResults) -> Iterator[Block]:
-    if not (rankings := {name: each for name, each in results.table.items() if name != results.pair}):
+    if not (rankings := {name: ranking for name, ranking in results.table.items() if name != results.pair}):
         return
     yield Heading("Other directions")
     for direction, ranking in rankings.items():

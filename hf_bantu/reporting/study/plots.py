@@ -30,10 +30,10 @@ def by_size(results: StudyResults, metric: str) -> Picture:
 
 
 def alignment(number: int, row: str, found: Json) -> Picture:
-    source, target = ([each.replace(" ", "·") for each in found[side]] for side in ("source", "target"))
+    source, target = ([subword.replace(" ", "·") for subword in found[side]] for side in ("source", "target"))
     longest = max(len(source), len(target))
     source, target = source[:MOST_SUBWORDS], target[:MOST_SUBWORDS]
-    weights = [each[:MOST_SUBWORDS] for each in found["weights"][:MOST_SUBWORDS]]
+    weights = [row[:MOST_SUBWORDS] for row in found["weights"][:MOST_SUBWORDS]]
     figure = new_figure(min(6.0, 1.5 + 0.16 * len(weights)))
     axes = figure.subplots()
     image = axes.imshow(weights, cmap="Blues", vmin=0, aspect="auto", interpolation="nearest")

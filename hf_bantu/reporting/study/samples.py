@@ -83,7 +83,9 @@ def _of_test_set(comparison: Comparison) -> Samples:
     lengths = {int(row): len(comparison.test.sources[row]) for row in comparison.rows}
     rows = _at_lengths(lengths, (0.1, 0.4, 0.7))
     chosen = comparison.test.select(rows)
-    known = {each.name: [each.outputs[0].translations[row] for row in rows] for each in comparison.systems}
+    known = {
+        system.name: [system.outputs[0].translations[row] for row in rows] for system in comparison.systems
+    }
     return Samples(chosen.sources, chosen.references[0], known)
 
 

@@ -47,7 +47,9 @@ def find_teacher(request: Request, plan: Plan) -> Base | None:
     teacher = _describe(
         request.teacher, folder, manifest, model_files(folder, manifest) if manifest else None
     )
-    if manifest and (lacking := [str(each) for each in taught if each not in teacher.directions]):
+    if manifest and (
+        lacking := [str(direction) for direction in taught if direction not in teacher.directions]
+    ):
         raise SettingsError(
             f"The teacher does not translate {', '.join(lacking)}, only {', '.join(manifest.directions)}."
         )

@@ -71,7 +71,9 @@ class Request:
         overrides = dict(given.pop("settings", {}))
         if "device" in given:
             overrides["device"] = given.pop("device")
-        of_data = {each.name: given.pop(each.name) for each in fields(DataOptions) if each.name in given}
+        of_data = {
+            option.name: given.pop(option.name) for option in fields(DataOptions) if option.name in given
+        }
         others = [language_code(given[role]) for role in ("related", "distant") if role in given]
         options = DataOptions(**of_data, pair=pair, languages=others)
         return cls(recipe=recipe, options=options, pair=pair, seed=seed, overrides=overrides, **given)

@@ -86,7 +86,7 @@ class RunSpec:
         """With the settings as resolved for a torch device, or without one as far as they are given."""
         recipe, parts = self.request.recipe, self.plan.parts()
         own = RecipeRecord(name=recipe.name, description=recipe.description, bundled=recipe.is_bundled)
-        settings = {name: each.model_dump() for name, each in self.settings.by_family(device).items()}
+        settings = {name: values.model_dump() for name, values in self.settings.by_family(device).items()}
         return Manifest(
             format_version=FORMAT_VERSION,
             recipe=self.stored.recipe if self.stored else own,

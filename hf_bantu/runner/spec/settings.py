@@ -47,8 +47,8 @@ class RunSettings:
         """What `--set` gave that some family has, as values and no longer as text."""
         return {
             name: value
-            for each in reversed(self.by_family().values())
-            for name, value in each.model_dump(include=set(self.request.overrides)).items()
+            for values in reversed(self.by_family().values())
+            for name, value in values.model_dump(include=set(self.request.overrides)).items()
         }
 
     def _settings_of(self, name: str, device: Any) -> CommonSettings:

@@ -33,12 +33,14 @@ def share_budget(
         # One step each, and the rest by share, rounded so that they add up.
         spare = steps - len(stages)
         ends = [
-            round(spare * share / total) for share in accumulate((each.share for each in stages), initial=0.0)
+            round(spare * share / total)
+            for share in accumulate((stage.share for stage in stages), initial=0.0)
         ]
         return {stage: Budget(steps=1 + ends[index + 1] - ends[index]) for index, stage in enumerate(stages)}
     if minutes:
         shares = {stage: stage.share / total for stage in stages}
         return {
-            stage: Budget(seconds=60 * minutes * each, scored=scored * each) for stage, each in shares.items()
+            stage: Budget(seconds=60 * minutes * share, scored=scored * share)
+            for stage, share in shares.items()
         }
     return dict.fromkeys(stages, Budget())

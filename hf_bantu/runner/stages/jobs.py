@@ -41,7 +41,7 @@ class Jobs:
         if isinstance(stage, Train) and stage in self._budgets:
             return self._budgets[stage]
         later = self.plan.stages[self.plan.stages.index(stage) :]
-        seconds = next((budget.seconds for each, budget in self._budgets.items() if each in later), None)
+        seconds = next((budget.seconds for stage, budget in self._budgets.items() if stage in later), None)
         share = QUICK_SHARE if isinstance(stage, Train) else GENERATING_SHARE
         return Budget(seconds=seconds and seconds * share)
 
@@ -51,15 +51,19 @@ class Jobs:
         return replace(
             job,
             synthetic=synthetic_pairs(
-                {each: self.products[each] for each in stage.synthetic}, stage.directions
+                {generation: self.products[generation] for generation in stage.synthetic}, stage.directions
             ),
-            lineage={each: corpus.pairs("train", each) for each in self.plan.lineage_directions(stage)},
+            lineage={
+                direction: corpus.pairs("train", direction)
+                for direction in self.plan.lineage_directions(stage)
+            },
             monolingual={
-                each: corpus.sentences(each) + corpus.text_in(each) for each in stage.embeddings_from
+                language: corpus.sentences(language) + corpus.text_in(language)
+                for language in stage.embeddings_from
             },
             parent=self.products[stage.start_from] if stage.start_from else None,
             base=None if stage.start_from or stage.family else self.spec.base,
-            related={each: corpus.pairs("train", each) for each in stage.related},
+            related={direction: corpus.pairs("train", direction) for direction in stage.related},
             continues=self.spec.states.get(stage),
             only_into=stage.only_into,
         )

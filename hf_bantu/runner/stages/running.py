@@ -78,7 +78,7 @@ class Stages:
             descent = self.plan.rate_decay_stages(stage)
             if descent[0] not in self.spec.done:
                 _copy((self.products[descent[0]] / STATE).glob("*"), self._kept(descent[0]))
-            for generated in {each for training in descent for each in training.synthetic}:
+            for generated in {generation for training in descent for generation in training.synthetic}:
                 _copy([self.products[generated] / PAIRS], self._kept(generated))
 
     def _kept(self, stage: Stage) -> Path:
@@ -113,7 +113,7 @@ def _heading(stage: Stage) -> Json:
     if isinstance(stage, Train):
         family = {"family": stage.family} if stage.family else {}
         return {"kind": "train", "directions": list(map(str, stage.directions)), **family}
-    directions = dict.fromkeys(str(each) for member in stage.stages for each in member.directions)
+    directions = dict.fromkeys(str(direction) for member in stage.stages for direction in member.directions)
     return {"kind": "chain" if isinstance(stage, Chain) else "best", "directions": list(directions)}
 
 

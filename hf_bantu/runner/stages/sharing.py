@@ -12,7 +12,7 @@ def stage_hash(stage: Train | Generate, jobs: Jobs) -> str:
     """The same for two stages only if they would make the same thing."""
     data = jobs.spec.data.model_dump(include={"pairs", "sources", "monolingual", "removed"})
     own = _training(stage, jobs, data) if isinstance(stage, Train) else _generation(stage, jobs, data)
-    made_of = {"needs": [jobs.products[each].name for each in stage.needs], **own}
+    made_of = {"needs": [jobs.products[needed].name for needed in stage.needs], **own}
     return hashlib.sha256(json.dumps(made_of, sort_keys=True).encode()).hexdigest()[:20]
 
 
@@ -20,7 +20,7 @@ def _training(stage: Train, jobs: Jobs, data: Json) -> Json:
     spec, budget = jobs.spec, jobs.budget(stage)
     family, base = spec.family_of(stage), None if stage.family else spec.base
     unused = {"rounds", "scoring_engine"} | (set() if stage.synthetic else {"synthetic_ratio"})
-    own = [each for each in stage.directions if set(each) == set(jobs.request.pair)]
+    own = [direction for direction in stage.directions if set(direction) == set(jobs.request.pair)]
     return {
         "family": family,
         "init": base and base.description.as_json(),
@@ -31,13 +31,15 @@ def _training(stage: Train, jobs: Jobs, data: Json) -> Json:
         },
         "directions": stage.directions,
         **(
-            {"related": {str(each): data["pairs"][str(each)] for each in stage.related}}
+            {"related": {str(direction): data["pairs"][str(direction)] for direction in stage.related}}
             if stage.related
             else {}
         ),
         **({"only_into": stage.only_into} if stage.only_into else {}),
         "watched": own or stage.directions,
-        "lineage": {str(each): data["pairs"][str(each)] for each in jobs.plan.lineage_directions(stage)},
+        "lineage": {
+            str(direction): data["pairs"][str(direction)] for direction in jobs.plan.lineage_directions(stage)
+        },
         "embeddings": [stage.embeddings_from, data] if stage.embeddings_from else None,
         "budget": {"steps": budget.steps, "seconds": budget.seconds},
         "rate": list(map(float, stage.rate)),

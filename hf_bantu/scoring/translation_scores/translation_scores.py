@@ -31,5 +31,5 @@ class TranslationScores(evaluate.Metric):
         )
 
     def _compute(self, predictions: list[str], references: list[Any]) -> dict[str, Any]:
-        by_sentence = [[each] if isinstance(each, str) else each for each in references]
+        by_sentence = [[reference] if isinstance(reference, str) else reference for reference in references]
         return hf_bantu.score(predictions, list(zip_longest(*by_sentence)))

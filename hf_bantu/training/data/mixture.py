@@ -39,16 +39,16 @@ class Mixture:
         parts = [_tokenise(rows, direction, learner) for direction, rows in given]
         self.pair_count = sum(map(len, parts))
         self.too_long = sum(len(rows) for _, rows in given) - self.pair_count
-        parts += [_tokenise(each.rows, each.direction, learner) for each in auxiliary_tasks]
+        parts += [_tokenise(task.rows, task.direction, learner) for task in auxiliary_tasks]
         self.names = [*map(str, pairs), *(f"{direction} synthetic" for direction in synthetic)]
-        self.names += [each.name for each in auxiliary_tasks]
+        self.names += [task.name for task in auxiliary_tasks]
         self.dataset = concatenate_datasets(parts)
         self.lengths = _lengths(self.dataset, "input_ids") + _lengths(self.dataset, "labels")
         self.sides = [_flat(self.dataset, column) for column in ("input_ids", "labels")]
         self.sizes = np.array([len(part) for part in parts])
         real = dict(zip(pairs, (self.sizes / self.sizes.max()) ** (1 / temperature), strict=False))
         weights = np.array([*real.values(), *(synthetic_ratio * real[direction] for direction in synthetic)])
-        ratios = [each.ratio for each in auxiliary_tasks]
+        ratios = [task.ratio for task in auxiliary_tasks]
         self.probabilities = np.append(weights / weights.sum(), ratios) / (1 + sum(ratios))
         self.rows_a_pass = self.pair_count * (1 + sum(ratios))  # a pass is over the pairs alone
 

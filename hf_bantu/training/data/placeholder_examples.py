@@ -33,7 +33,7 @@ def span_examples(
         source, target = sources[index], targets[index]
         if shared := list(_shared_spans(source, target)) or list(_shared_names(source, target)):
             usable.append((source, target, shared))
-    return [_with_numbers(*each, random) for each in (usable * MOST_USES)[:wanted]]
+    return [_with_numbers(*example, random) for example in (usable * MOST_USES)[:wanted]]
 
 
 def _shared_spans(source: str, target: str) -> Iterator[tuple[Stretch, Stretch]]:

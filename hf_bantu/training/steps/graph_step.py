@@ -59,7 +59,7 @@ class GraphStep(Step):
         super().__init__(learner, schedule, seed)
         self.optimizer, self.device = optimizer, learner.model.device
         self.weights = [weight for weight in learner.model.parameters() if weight.requires_grad]
-        self.gradients = torch.zeros(sum(each.numel() for each in self.weights), device=self.device)
+        self.gradients = torch.zeros(sum(weight.numel() for weight in self.weights), device=self.device)
         self.gradient_parts = shaped_like(self.weights, self.gradients)
         half = torch.float16 if self.settings.fp16 else torch.bfloat16 if self.settings.bf16 else None
         self.predict = HalfPrecision(learner, half).predict_slots if half else learner.predict_slots
@@ -125,7 +125,9 @@ class GraphStep(Step):
     def _capture_update(self) -> Replay:
         """The rate is still zero, so capturing moves no weight. The optimiser's moments are put back."""
         state = self.optimizer.state
-        before = {weight: {name: each.clone() for name, each in state[weight].items()} for weight in state}
+        before = {
+            weight: {name: tensor.clone() for name, tensor in state[weight].items()} for weight in state
+        }
         update = capture(self._update, self.device)
         for weight, moments in state.items():
             for name, moment in moments.items():

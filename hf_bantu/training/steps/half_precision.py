@@ -23,11 +23,11 @@ class HalfPrecision(nn.Module):
         super().__init__()
         self.model, self.forward, self.dtype = learner.model, learner.predict_slots, dtype
         tensors = dict([*self.named_parameters(), *self.named_buffers()])
-        self.trained = {name: each for name, each in tensors.items() if each.requires_grad}
+        self.trained = {name: tensor for name, tensor in tensors.items() if tensor.requires_grad}
         self.frozen = {
-            name: each.to(dtype)
-            for name, each in tensors.items()
-            if each.is_floating_point() and not each.requires_grad
+            name: tensor.to(dtype)
+            for name, tensor in tensors.items()
+            if tensor.is_floating_point() and not tensor.requires_grad
         }
 
     def predict_slots(self, batch: Batch, dropout: Tensor, compiled: bool) -> Tensor:

@@ -26,7 +26,7 @@ class Lanes:
         """Each lane's result. An error is raised only once both have stopped."""
         running = [self.pool.submit(work, lane) for lane in range(LANES)]
         wait(running)
-        return [each.result() for each in running]
+        return [lane.result() for lane in running]
 
     def close(self) -> None:
         self.pool.shutdown()

@@ -18,8 +18,8 @@ class Muon(torch.optim.AdamW):
     def __init__(self, model: Any, *, weight_decay: float, bf16: bool, **adamw: Any) -> None:
         self.precision = torch.bfloat16 if bf16 else torch.float32
         groups: dict[str, list[Tensor]] = {"layers": [], "embeddings": [], "vectors": []}
-        lookups = [each for each in model.modules() if isinstance(each, nn.Embedding)]
-        tables = {each.weight for each in (*lookups, model.get_output_embeddings()) if each is not None}
+        lookups = [module for module in model.modules() if isinstance(module, nn.Embedding)]
+        tables = {table.weight for table in (*lookups, model.get_output_embeddings()) if table is not None}
         for weight in model.parameters():
             if weight.requires_grad:
                 kind = "vectors" if weight.ndim == 1 else "embeddings" if weight in tables else "layers"

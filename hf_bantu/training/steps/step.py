@@ -57,8 +57,10 @@ class Step(ABC):
             return loss
         weights = [weight for weight in self.learner.model.parameters() if weight.requires_grad]
         gradients = [torch.zeros_like(weight) if weight.grad is None else weight.grad for weight in weights]
-        flat = self.accelerator.reduce(torch.cat([each.flatten() for each in (*gradients, loss)]), "sum")
-        for weight, summed in zip(weights, flat[:-1].split([each.numel() for each in weights]), strict=True):
+        flat = self.accelerator.reduce(torch.cat([tensor.flatten() for tensor in (*gradients, loss)]), "sum")
+        for weight, summed in zip(
+            weights, flat[:-1].split([weight.numel() for weight in weights]), strict=True
+        ):
             weight.grad = summed.view_as(weight)
         return flat[-1]
 

@@ -170,7 +170,7 @@ class TaggedEngine(TransformersEngine):
         return self.vocabulary.decode([list(ids) for ids in sequences])
 
     def pieces(self, ids: Sequence[int]) -> list[str]:
-        return self.vocabulary.tokenizer.decode_batch([[each] for each in ids], skip_special_tokens=False)
+        return self.vocabulary.tokenizer.decode_batch([[token] for token in ids], skip_special_tokens=False)
 
     def fits(self, text: str, direction: Direction) -> bool:
         return fits(self.vocabulary, self.positions, text, direction.target)

@@ -54,7 +54,8 @@ class Placeholders:
 
     def parts(self, text: str) -> list[Part]:
         return joined(
-            (self[each].given or self[each].text) if is_placeholder(each) else each for each in text
+            (self[character].given or self[character].text) if is_placeholder(character) else character
+            for character in text
         )
 
     def visible(self, text: str) -> str:

@@ -65,9 +65,11 @@ class ModelInput:
         spans = [self.placeholders[placeholder] for placeholder in PLACEHOLDER.findall(group[0])]
         figures = " ".join(span.text for span in spans if span.kind == "number")
         # A model is apt to write a small number as a word, which would then stand beside "2.5 ml".
-        own = [each for each in _SHORT_NUMBER.findall(figures)[:1] if len(each) > 1 or each == figures]
+        own = [
+            digits for digits in _SHORT_NUMBER.findall(figures)[:1] if len(digits) > 1 or digits == figures
+        ]
         candidates = chain(own, self._spare)
-        number = next(each for each in candidates if each not in self._taken)
+        number = next(digits for digits in candidates if digits not in self._taken)
         self._taken.add(number)
 
         before = group.string[group.start() - 1 : group.start()]

@@ -28,7 +28,7 @@ def insert_word(text: str, word: str, place: float) -> str:
         is_crowded = any(map(is_placeholder, text[max(0, at - 1) : at + 2]))
         return is_crowded + abs(at / len(text) - place)
 
-    at = min([0, *(each.end() for each in words)], key=cost)
+    at = min([0, *(existing.end() for existing in words)], key=cost)
     return f"{text[:at]} {word}{text[at:]}" if at else f"{word} {text}"
 
 

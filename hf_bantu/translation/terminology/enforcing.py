@@ -35,7 +35,7 @@ class Terms:
         return self.sentence.markup.text
 
     def lacking(self) -> list[Occurrence]:
-        return [each for each in self.occurrences if not self._has(each.term)]
+        return [occurrence for occurrence in self.occurrences if not self._has(occurrence.term)]
 
     def _has(self, term: Term) -> bool:
         # An acronym is matched by its case, which a sentence in capitals has lost.
@@ -48,7 +48,7 @@ class Terms:
         start, end, likeness = nearest_words(text, own, occurrence.start / size, occurrence.end / size)
         found = text[start:end]
         is_spoken_for = any(
-            pattern(each.term.target, self.language).search(found) for each in self.occurrences
+            pattern(other.term.target, self.language).search(found) for other in self.occurrences
         )
         if likeness >= SURE_LIKENESS and not PLACEHOLDER.search(found) and not is_spoken_for:
             prefix = prefix_of(found, own, self.language)
@@ -82,7 +82,7 @@ class Terms:
         self.sentence.adopt(second)
 
     def force(self) -> None:
-        while lacking := [each for each in self.lacking() if each.term not in self.forced]:
+        while lacking := [occurrence for occurrence in self.lacking() if occurrence.term not in self.forced]:
             term, start, _ = lacking[0]
             self.forced.append(term)
             self.sentence.forced_terms.append(self.sentence.placeholders.visible(term.target))

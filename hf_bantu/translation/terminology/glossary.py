@@ -42,7 +42,7 @@ class Glossary:
             for match in pattern(masked.source, self.direction.source).finditer(sentence):
                 if all(match.end() <= other.start or other.end <= match.start() for other in found):
                     found.append(Occurrence(_cased_as(match[0], masked), match.start(), match.end()))
-        return sorted(found, key=lambda each: each.start)
+        return sorted(found, key=lambda occurrence: occurrence.start)
 
 
 @lru_cache(4096)

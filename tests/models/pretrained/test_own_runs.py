@@ -46,7 +46,7 @@ def test_the_tag_starts_from_a_relative_s_and_the_architecture_is_the_base_s(lea
 
 
 def test_what_cannot_be_trained_further_is_refused(learnt_run, pivot_run, corpus, tmp_path):
-    with pytest.raises(SettingsError, match=r"has d_model=32.*Leave out d_model=64"):
+    with pytest.raises(SettingsError, match=r"has d_model=32.*Give --set d_model=32"):
         tiny.fine_tune(learnt_run, corpus, tmp_path / "wider", d_model=64)
     for init, message in [
         (pivot_run, "is a chain"),
