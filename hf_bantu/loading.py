@@ -10,9 +10,11 @@ from hf_bantu.languages import Direction
 from hf_bantu.models import find_family, foreign_family
 from hf_bantu.models.family import Family
 from hf_bantu.models.finding import find_model
-from hf_bantu.records import MANIFEST, Manifest, Results, read_manifest, read_results
-from hf_bantu.records.integrity import check_files
+from hf_bantu.records import MANIFEST, Manifest, Results, read_manifest, read_results, write_record
+from hf_bantu.records.corrections import CORRECTIONS, Corrections
+from hf_bantu.records.integrity import check_files, digests
 from hf_bantu.records.manifest import StoredHop
+from hf_bantu.records.reading import read_corrections
 from hf_bantu.system.devices import check_device_name
 from hf_bantu.system.extras import require
 from hf_bantu.translation.engines.engine import ENGINES, Engine
@@ -39,17 +41,29 @@ def load(
     """Open a finished run, an export or a pretrained model: a folder, or OWNER/NAME on the Hub.
 
     `engine` is "transformers", a run's default, or "ctranslate2", which converts a run as it opens it.
-    `memory` and `glossary` are sources of approved sentences and terms, such as `data=` takes.
+    `memory` and `glossary` are sources of approved sentences and terms, such as `data=` takes. A
+    corrected run also has a memory of its own.
     """
+    folder = _checked(model, engine, device)
+    translator = open_model(folder, engine, device)
+    if (folder / MANIFEST).is_file():
+        translator = translator.remembering(read_corrections(folder, read_manifest(folder)).by_direction())
+    return translator.using(memory=memory, glossary=glossary)
+
+
+def open_model(model: str | Path, engine: str | None = None, device: str = "auto") -> Translator:
+    """Without the run's memory of corrections, as scoring needs it."""
+    folder = _checked(model, engine, device)
+    if (folder / MANIFEST).is_file():
+        return open_translator(folder, read_finished(folder)[0], engine, device)
+    return _open_untouched(folder, engine, device)
+
+
+def _checked(model: str | Path, engine: str | None, device: str) -> Path:
     if engine not in (None, *ENGINES):
         raise SettingsError(f"There is no engine {engine!r}. Choose {' or '.join(ENGINES)}.")
     check_device_name(device)
-    folder = find_model(model)
-    if (folder / MANIFEST).is_file():
-        translator = open_translator(folder, read_finished(folder)[0], engine, device)
-    else:
-        translator = _open_untouched(folder, engine, device)
-    return translator.using(memory=memory, glossary=glossary)
+    return find_model(model)
 
 
 def _open_untouched(folder: Path, engine: str | None, device: str) -> Translator:
@@ -131,3 +145,12 @@ def open_part(folder: Path, part: str, manifest: Manifest, engine: str | None, d
     from hf_bantu.translation.engines.ctranslate2_engine import CTranslate2Engine, Decoding
 
     return CTranslate2Engine(folder / part, Decoding(**manifest.export.decoding[part]), device)
+
+
+def record_files(folder: Path, manifest: Manifest, corrections: Corrections) -> None:
+    """Write the memory beside a new model, and give the manifest the hashes of both."""
+    if corrections.pairs:
+        write_record(folder / CORRECTIONS, corrections)
+    manifest.files = digests(
+        folder, [*model_files(folder, manifest), *[CORRECTIONS] * bool(corrections.pairs)]
+    )

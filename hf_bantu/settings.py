@@ -84,6 +84,7 @@ class Settings(CommonSettings, TrainerSettings):
 
     temperature: Positive = 3.0
     short_first: bool = True
+    hide_names: bool = True
     span_examples: Share = 0.0
     batch_tokens: Count = 4000
     per_device_train_batch_size: Count | None = None

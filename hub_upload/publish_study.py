@@ -17,7 +17,7 @@ import hf_bantu
 from hf_bantu.cli.publish import add_push_options
 from hf_bantu.evaluation.study.folder import STUDY
 from hf_bantu.publishing.contents import PushOptions
-from hf_bantu.publishing.hub import hub_errors
+from hf_bantu.publishing.hub import REPEATING, Destination, hub_errors
 from hf_bantu.records import MANIFEST, is_finished
 
 
@@ -42,17 +42,21 @@ def find_runs(folder: Path, owner: str, prefix: str) -> dict[str, Path]:
 def publish(arguments: argparse.Namespace) -> None:
     prefix = arguments.prefix or arguments.folder.resolve().name
     runs = find_runs(arguments.folder, arguments.owner, prefix)
-    options = {name: value for name, value in vars(arguments).items() if name in PushOptions.__annotations__}
+    options = PushOptions(
+        **{name: value for name, value in vars(arguments).items() if name in PushOptions.__annotations__}
+    )
     for repo, run in runs.items():  # whatever is wrong with any of them is found before one is sent
         try:
-            hf_bantu.push(run, repo, **options, dry_run=True)
+            Destination(repo, options).push(run, dry_run=True, with_notice=False)
         except hf_bantu.HfBantuError as error:
             raise hf_bantu.HfBantuError(f"{run}: {error} Nothing was sent.") from error
         print(f"{run} -> {repo}")
+    if not options.private:
+        print(REPEATING, file=sys.stderr)
     if arguments.dry_run:
         return
     for repo, run in runs.items():
-        hf_bantu.push(run, repo, **options)
+        Destination(repo, options).push(run, with_notice=False)
     api, title = HfApi(), arguments.title or prefix
     with hub_errors(f"the collection {title!r}"):
         collection = api.create_collection(

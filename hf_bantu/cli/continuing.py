@@ -25,6 +25,11 @@ def add_commands(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser
         "--pair", metavar="en-zu", help="the corrections' languages, if they do not name them"
     )
     correct.add_argument("--columns", metavar="source=en,target=zu", help="the corrections' columns")
+    correct.add_argument(
+        "--allow-other-numbers",
+        action="store_true",
+        help="accept corrections whose numbers differ from their sources'",
+    )
     correct.set_defaults(run=_correct)
 
 

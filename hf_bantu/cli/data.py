@@ -102,7 +102,7 @@ def _add_preparation_options(parser: argparse.ArgumentParser) -> None:
             f"--{split}",
             action="append",
             metavar="SOURCE",
-            help=f"the {split} set, never filtered; repeatable",
+            help=f"the {split} set, instead of one from --data; repeatable",
         )
     parser.add_argument(
         "--split",
@@ -115,7 +115,7 @@ def _add_preparation_options(parser: argparse.ArgumentParser) -> None:
         action="extend",
         type=lambda names: names.split(","),
         metavar="NAME",
-        help="turn off normalise, empty, copy, ratio, language, misaligned, duplicate or all; repeatable",
+        help="normalise, empty, copy, ratio, language, misaligned, duplicate, dev or all; repeatable",
     )
 
 

@@ -43,7 +43,7 @@ def add_push_options(parser: argparse.ArgumentParser) -> None:
         "--allow-training-text",
         action="store_true",
         default=argparse.SUPPRESS,
-        help="publish a statistical model whatever its sources say: their text can be rebuilt from it",
+        help="publish the parts that give training text away, whatever its sources say",
     )
 
 

@@ -46,6 +46,7 @@ class Bitext:
     split: str | None
     pairs: list[Pair] = field(default_factory=list)
     whole: bool = False  # given as --train, so never filtered, split or cut
+    files: tuple[str, ...] = ()  # the names of those on this disk that it was read from
 
     def having(self, pairs: Iterable[Pair], split: str | None = None) -> "Bitext":
         return replace(self, pairs=list(pairs), split=split or self.split)
@@ -63,6 +64,7 @@ class Text(NamedTuple):
     origin: Source
     language: str
     lines: list[str]
+    files: tuple[str, ...] = ()
 
 
 class Removed(NamedTuple):

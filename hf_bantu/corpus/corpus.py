@@ -104,7 +104,10 @@ class Corpus:
                 str(direction): {split: self._digest(split, direction) for split in SPLITS}
                 for direction in directions
             },
-            "sources": [{**asdict(origin), "splits": splits} for origin, splits in uses],
+            "sources": [
+                {**asdict(origin), "splits": splits, "files": self._files_of(origin)}
+                for origin, splits in uses
+            ],
             "monolingual": {
                 language: {
                     "lines": len(lines),
@@ -139,6 +142,10 @@ class Corpus:
                 for pair in bitext.pairs:
                     translation = dict(zip(bitext.languages, (pair.source, pair.target), strict=True))
                     file.write(json_line({**where, "line": pair.line, "translation": translation}))
+
+    def _files_of(self, origin: Source) -> list[str]:
+        parts: list[Bitext | Text] = [*self.bitexts, *self.texts]
+        return sorted({name for part in parts if part.origin == origin for name in part.files})
 
     def _select(self, split: str, direction: Direction | None = None) -> list[Bitext]:
         if split not in SPLITS:

@@ -45,7 +45,7 @@ def read_monolingual(options: DataOptions, corpus: Corpus) -> list[Text]:
                 f"Most of {path} is not in {language_name(language)}. "
                 "End its name in its language, as in news.en."
             )
-        text = Text(File(path, path, PurePath(path.name)).origin(language), language, lines)
+        text = Text(File(path, path, PurePath(path.name)).origin(language), language, lines, (path.name,))
         _warn_of_style(path, text, corpus)
         texts.append(text)
     return texts

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 Given: TypeAlias = "str | Path | Dataset | DatasetDict"
 
 SPLITS = ("train", "dev", "test")
-FILTERS = ("normalise", "empty", "copy", "ratio", "language", "misaligned", "duplicate")
+FILTERS = ("normalise", "empty", "copy", "ratio", "language", "misaligned", "duplicate", "dev")
 DEFAULT_SPLIT = "70/15/15"
 
 

@@ -21,7 +21,7 @@ logger = logging.getLogger(__name__)
 def prepare(options: DataOptions) -> Corpus:
     # These load numpy and the language identifier, which those who only read lines can do without.
     from hf_bantu.corpus import monolingual
-    from hf_bantu.corpus.cleaning import checks, filters, leaks, splitting
+    from hf_bantu.corpus.cleaning import checks, filters, leaks, numbers, splitting
 
     trainable, whole, given, replaced = _read_by_role(options)
     for bitext in trainable:
@@ -29,9 +29,11 @@ def prepare(options: DataOptions) -> Corpus:
     for bitext in given + replaced:
         add_keys(bitext.pairs)
     checks.slips_in(whole)
+    numbers.warn_of_other_numbers(whole)
     for bitext in given:
         checks.warn_of_text(bitext)
-        checks.warn_of_held_out(bitext)
+        if bitext.split == "test" or "dev" not in options.filters():
+            checks.warn_of_held_out(bitext)
 
     removed = [Removed("replaced", bitext) for bitext in replaced]
     # Found while the rows are in order, and removed last, so that they have no bearing on the split.
@@ -51,8 +53,13 @@ def prepare(options: DataOptions) -> Corpus:
     if "duplicate" in options.filters():
         made = filters.without_duplicates(made, removed)
 
-    made += _kept_whole(whole, options, held_out_keys, removed)
+    made += kept_whole(whole, options, held_out_keys, removed)
 
+    if "dev" in options.filters():
+        given = [
+            checks.usable_dev(bitext, options.filters(), removed) if bitext.split == "dev" else bitext
+            for bitext in given
+        ]
     kept = [bitext for bitext in given + made if bitext.pairs]
     near = leaks.near_copies([b for b in kept if b.split == "train"], [b for b in kept if b.split != "train"])
     corpus = Corpus(kept, removed, near, held_out_keys, is_phrasebook=not (options.data or options.train))
@@ -78,13 +85,11 @@ def read_test_set(options: DataOptions) -> Corpus:
     return Corpus(bitexts)
 
 
-def read_whole(options: DataOptions, held_out_keys: set[int]) -> list[Bitext]:
-    """The `train` sources alone, to add to a corpus that is prepared already."""
-    bitexts = [replace(bitext, split="train", whole=True) for bitext in read(options.train, options)]
-    return _kept_whole(bitexts, options, held_out_keys, [])
+def read_whole(options: DataOptions, seen: set[object] | None = None) -> list[Bitext]:
+    return [replace(bitext, split="train", whole=True) for bitext in read(options.train, options, seen)]
 
 
-def _kept_whole(
+def kept_whole(
     bitexts: list[Bitext], options: DataOptions, held_out_keys: set[int], removed: list[Removed]
 ) -> list[Bitext]:
     """All but blank sides, which teach nothing, and dev or test sentences, which would falsify the scores."""
@@ -100,7 +105,7 @@ def _kept_whole(
             logger.warning(
                 f"{bitext.place}: pairs left out of training, as they are dev or test sentences: "
                 f"{len(left_out.pairs):,}, first at line {left_out.pairs[0].line}. To train on them, take "
-                "them out of --data, --dev and --test. `translate --memory` uses them in any case."
+                "them out of --data, --dev and --test. A memory uses them in any case."
             )
         removed += leaked
     return kept
@@ -115,7 +120,7 @@ class _Roles(NamedTuple):
 
 def _read_by_role(options: DataOptions) -> _Roles:
     seen: set[object] = set()  # a --train file that lies in a --data folder is read as --train alone
-    whole = [replace(bitext, split="train", whole=True) for bitext in read(options.train, options, seen)]
+    whole = read_whole(options, seen)
     data = read(options.data if options.data or whole else [PHRASEBOOK], options, seen)
     whole += [bitext for bitext in data if bitext.whole]
     trainable = [bitext for bitext in data if bitext.split in (None, "train") and not bitext.whole]

@@ -146,5 +146,5 @@ def _writing(path: Path | None) -> Iterator[BinaryIO]:
         with writing(path), path.open("wb") as sink:
             yield sink
     else:
-        with replacing(path.resolve()) as draft, draft.open("wb") as sink:
+        with replacing(path.resolve(), keep_old=True) as draft, draft.open("wb") as sink:
             yield sink

@@ -66,6 +66,6 @@ def _rows(sentences: Iterable[Sentence]) -> Iterator[list[Any]]:
     first_seen: dict[str, tuple[int, Sentence]] = {}
     for number, sentence in enumerate(sentences, 1):
         first_seen.setdefault(sentence.source, (number, sentence))
-    for number, sentence in sorted(first_seen.values(), key=lambda seen: (seen[1].approved, -seen[1].risk)):
-        why = _APPROVED if sentence.approved else "\n".join(doubt.message for doubt in sentence.doubts)
+    for number, sentence in sorted(first_seen.values(), key=lambda seen: (-seen[1].risk, seen[1].approved)):
+        why = "\n".join([*[_APPROVED] * sentence.approved, *(doubt.message for doubt in sentence.doubts)])
         yield [*(_NOT_XML.sub(" ", text) for text in (sentence.source, sentence.text, "", why)), number]

@@ -36,7 +36,7 @@ def write_sheets(path: Path, tables: Mapping[str, Table], *, identifier: str | N
         sheet.append(header)
         for row in rows:
             sheet.append([_cell(sheet, value) for value in row])
-    with replacing(path.resolve()) as draft:
+    with replacing(path.resolve(), keep_old=True) as draft:
         workbook.save(draft)
 
 

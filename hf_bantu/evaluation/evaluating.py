@@ -12,7 +12,7 @@ from hf_bantu.evaluation.given_tests import Files, held_out_part, no_test_pairs,
 from hf_bantu.evaluation.measuring import score_direction
 from hf_bantu.evaluation.testset import TEST, TRANSLATIONS, TestSet, translations_file, write_lines
 from hf_bantu.languages import Direction
-from hf_bantu.loading import load
+from hf_bantu.loading import open_model
 from hf_bantu.records import Json
 from hf_bantu.system.devices import check_device_name
 from hf_bantu.system.files import is_temporary
@@ -73,7 +73,7 @@ def _check_output(folder: Path) -> None:
 
 
 def open_with_fingerprints(model: str | Path, device: str) -> tuple[Translator, Fingerprints]:
-    return load(model, device=device), Fingerprints.read(Path(model).expanduser())
+    return open_model(model, device=device), Fingerprints.read(Path(model).expanduser())
 
 
 def _score_seen_set(translator: Translator, test: TestSet, beams: int | None) -> tuple[Json, list[str]]:

@@ -15,7 +15,7 @@ from hf_bantu.languages import Direction, off_target
 from hf_bantu.records.results import Likelihood, Scores
 from hf_bantu.scoring.counts import count, overlap_scores, signatures
 from hf_bantu.scoring.scores import warn_if_tokenised
-from hf_bantu.translation.drafts import count_edits
+from hf_bantu.translation.drafts import count_edits, fallback_share
 from hf_bantu.translation.translator import Translator, only_engine
 
 if TYPE_CHECKING:
@@ -71,7 +71,12 @@ def score_direction(
     )
     translations = on_one_line(draft.text for draft in drafts)
     scores = score_translations(test, translations, trained_on, translator.other_languages(direction))
-    scores.edits = count_edits(drafts)
+    scores.edits, scores.fallback = count_edits(drafts), fallback_share(drafts)
+    if scores.is_mostly_fallback:
+        scores.notes["bleu"] = (
+            f"The model gave nothing for {scores.fallback:.0%} of the sentences, and the source was copied. "
+            "So these scores are not the model's, and it is not ranked or chosen."
+        )
 
     unseen = test.select(np.flatnonzero(~trained_on.seen(test.sources, *test.references)))
     engine = only_engine(translator, direction)

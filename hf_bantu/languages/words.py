@@ -6,7 +6,7 @@ from hf_bantu.languages.codes import Direction, find_language
 NOT_LANGUAGES = {
     *("train", "training", "dev", "valid", "validation", "val", "eval", "test", "devtest"),
     *("id", "ids", "idx", "uid", "no", "num", "row", "key", "url", "doc", "tag", "pos", "len", "label"),
-    *("src", "tgt", "trg", "ref", "hyp", "mt", "out", "raw", "all", "new", "old", "tok", "bpe"),
+    *("sl", "tl", "src", "tgt", "trg", "ref", "hyp", "mt", "out", "raw", "all", "new", "old", "tok", "bpe"),
     *("txt", "xml", "log", "bak", "tmp", "pdf", "png", "sh", "bin", "yml"),
 }
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from inspect import getfile
 from pathlib import Path
@@ -46,6 +46,7 @@ class Job:
     logs: Path
     continues: Path | None = None  # what `Fitted.save_state` wrote for `parent`, if this stage extends it
     related: Mapping[Direction, Dataset] = field(default_factory=dict)  # pairs to borrow from
+    private: Collection[str] = ()  # the origins of pairs whose names no vocabulary may spell
     only_into: str | None = None  # the one language that the finished model has to write
 
 

@@ -10,9 +10,11 @@ from statistics import fmean
 from datasets import Dataset
 from torch import nn
 
+from hf_bantu.corpus.private_names import without_private_names
 from hf_bantu.corpus.triangulation import triangulated_pairs
 from hf_bantu.languages import Direction
 from hf_bantu.models.family import Fitted, Job
+from hf_bantu.records.results import MOSTLY
 from hf_bantu.scoring.scores import score
 from hf_bantu.tokenization import Vocabulary
 from hf_bantu.training import fit
@@ -22,6 +24,7 @@ from hf_bantu.training.data.placeholder_examples import span_examples
 from hf_bantu.training.progress import LAST_STRETCH
 from hf_bantu.training.schedule import Budget
 from hf_bantu.training.trainer import DevScores
+from hf_bantu.translation.drafts import fallback_share
 from hf_bantu.translation.engines.transformers_engine import TransformersEngine
 from hf_bantu.translation.translator import Hop, Translator
 
@@ -33,7 +36,10 @@ CTRANSLATE2_SPEED_UP = 3
 
 def new_vocabulary(job: Job, more_targets: Iterable[str] = ()) -> Vocabulary:
     targets = [*(direction.target for direction in job.lineage), *more_targets]
-    return Vocabulary.train(texts_by_language(job.lineage), targets=targets, size=job.settings.vocab_size)
+    texts = texts_by_language(job.lineage)
+    if job.settings.hide_names:
+        texts = without_private_names(texts, job.lineage, job.private)
+    return Vocabulary.train(texts, targets=targets, size=job.settings.vocab_size)
 
 
 def train(job: Job, engine: TransformersEngine, auxiliary_tasks: Sequence[AuxiliaryTask] = ()) -> Fitted:
@@ -155,8 +161,11 @@ def _score_dev(job: Job, engine: TransformersEngine) -> tuple[float | None, DevS
         }
         if metric not in figures:
             translator = Translator({direction: [Hop(engine, direction)]})
-            translations = translator.translate(sources, to=direction.target, beams=1)
-            figures[metric] = score(translations, references)[metric]
+            drafts = translator.draft(sources, to=direction.target, beams=1)
+            is_its_own = fallback_share(drafts) <= MOSTLY
+            figures[metric] = (
+                score([draft.text for draft in drafts], references)[metric] if is_its_own else 0.0
+            )
     watched = [scores[str(direction)][metric] for direction in job.watch if str(direction) in scores]
     if not watched:
         return None, scores

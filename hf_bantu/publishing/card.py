@@ -17,7 +17,7 @@ from hf_bantu.publishing.command import LOCAL_DATA, as_typed, continuing_command
 from hf_bantu.publishing.edits import with_edits
 from hf_bantu.publishing.held_out import held_out_statement
 from hf_bantu.publishing.licences import data_terms, model_terms, parent_models, saw_phrasebook
-from hf_bantu.publishing.metadata import card_metadata, languages_of
+from hf_bantu.publishing.metadata import card_metadata, languages_of, plain_name
 from hf_bantu.publishing.parts import other_parts, own_model_alone, title_of
 from hf_bantu.records import Manifest, Results
 from hf_bantu.system.files import write_text
@@ -49,6 +49,17 @@ def derived_card(
 ) -> ModelCard:
     """The card of an export or of a part of the run, with whatever the owner has written in the run's."""
     return with_edits(make_card(*derived), written=make_card(*run), edited=card)
+
+
+def without_names(card: ModelCard, names: dict[str, str], fresh: ModelCard) -> ModelCard:
+    """Replace names in passages that an owner or an earlier release wrote. `fresh` has the ordinary words."""
+    text = str(card)
+    for name in sorted(names, key=len, reverse=True):
+        for spelling in {name, _as_text(name), plain_name(name)}:
+            pattern = re.compile(rf"(?<![^\W_]){re.escape(spelling)}(?![^\W_])")
+            if not pattern.search(str(fresh)):
+                text = pattern.sub(names[name], text)
+    return ModelCard(text)
 
 
 def make_card(manifest: Manifest, results: Results) -> ModelCard:

@@ -10,16 +10,29 @@ from huggingface_hub import ModelCard
 from hf_bantu.errors import SettingsError
 from hf_bantu.loading import model_files, read_finished
 from hf_bantu.models import find_family
-from hf_bantu.publishing.card import CARD, LICENCE_FILE, THIS_FOLDER, derived_card, read_card
+from hf_bantu.publishing.card import (
+    CARD,
+    LICENCE_FILE,
+    THIS_FOLDER,
+    derived_card,
+    make_card,
+    read_card,
+    without_names,
+)
 from hf_bantu.publishing.licences import (
     OTHER_LICENCE_NAME,
     bars_to_sharing_text,
     chosen_licence,
     saw_phrasebook,
     stated_terms,
+    training_sources,
 )
 from hf_bantu.publishing.parts import describe_change, other_parts, own_model_alone
+from hf_bantu.publishing.private_sources import likely_names, may_spell_names, public_manifest, public_names
 from hf_bantu.records import MANIFEST, RESULTS, Manifest, Record
+from hf_bantu.records.corrections import CORRECTIONS
+from hf_bantu.records.reading import read_corrections
+from hf_bantu.tokenization import TOKENIZER_FILE
 
 logger = logging.getLogger(__name__)
 
@@ -51,33 +64,58 @@ class PushOptions:
 
     def files(self, folder: Path, repo: str) -> dict[str, Path | bytes]:
         """Only these leave the machine: a run's other files hold corpus text, traces of it, or pickles."""
-        manifest, results = read_finished(folder)
+        manifest, results = run = read_finished(folder)
         self.check(manifest)
-        card = read_card(folder, manifest, results)
-        records: dict[str, Path | bytes]
+        card, corrections = read_card(folder, *run), read_corrections(folder, manifest)
+        has_text = _parts_with_text(manifest) or corrections.pairs
+        if self.private and has_text and bars_to_sharing_text(manifest):
+            logger.warning("Do not make %s public later. %s", repo, _why(manifest))
+        if not self.private:
+            self._check_vocabulary(folder, manifest)
+            _list_open_files(manifest)
         if self._withheld(manifest):
             logger.warning("The statistical part stays behind. %s %s", _why(manifest), WAYS_ON)
             for line in describe_change(manifest, results):
                 logger.warning(line)
-            run = manifest, results
             manifest, results = own_model_alone(*run)
-            card = derived_card(card, run, (manifest, results))
-            records = {MANIFEST: _as_bytes(manifest), RESULTS: _as_bytes(results)}
-        else:
-            if self.private and _parts_with_text(manifest) and bars_to_sharing_text(manifest):
-                logger.warning("Do not make %s public later. %s", repo, _why(manifest))
-            records = {name: folder / name for name in (MANIFEST, RESULTS)}
+        records: dict[str, Path | bytes] = {}
+        if corrections.pairs and self._may_send_text(manifest):
+            records[CORRECTIONS] = (
+                folder / CORRECTIONS if CORRECTIONS in manifest.files else _as_bytes(corrections)
+            )
+        elif corrections.pairs:
+            logger.warning("The memory of corrections stays behind. %s %s", _why(manifest), WAYS_ON)
+            files = {name: digest for name, digest in manifest.files.items() if name != CORRECTIONS}
+            manifest = manifest.model_copy(update={"files": files})
+        sent = manifest if self.private else public_manifest(manifest)
+        if (sent, results) != run:
+            card = derived_card(card, run, (sent, results))
+        if not self.private:
+            card = without_names(card, public_names(manifest.data), make_card(sent, results))
         card.text = card.text.replace(THIS_FOLDER, f'name = "{repo}"')
         self._set_licence(card, manifest)
-        names = [
-            *model_files(folder, manifest),
-            *([LICENCE_FILE] if (folder / LICENCE_FILE).is_file() else []),
-        ]
+        names = [*model_files(folder, manifest), *[LICENCE_FILE] * (folder / LICENCE_FILE).is_file()]
+        records |= {MANIFEST: _as_bytes(sent), RESULTS: _as_bytes(results)}
         return {CARD: str(card).encode(), **records, **{name: folder / name for name in names}}
 
+    def _check_vocabulary(self, folder: Path, manifest: Manifest) -> None:
+        if (
+            may_spell_names(manifest)
+            and not self.allow_training_text
+            and (names := likely_names(folder, manifest))
+        ):
+            raise SettingsError(
+                "This model's vocabulary was learnt from text that states no licence, with its names. It "
+                f"spells {', '.join(names[:20])}{' and more' if len(names) > 20 else ''}. Train it again "
+                "into a new --output, without --init: names are now left out. Or push it with --private. Or "
+                f"read {TOKENIZER_FILE} and, if it names nobody who is private, add --allow-training-text."
+            )
+
+    def _may_send_text(self, manifest: Manifest) -> bool:
+        return self.private or self.allow_training_text or not bars_to_sharing_text(manifest)
+
     def _withheld(self, manifest: Manifest) -> list[str]:
-        may_go = self.private or self.allow_training_text or not bars_to_sharing_text(manifest)
-        return [] if may_go else _parts_with_text(manifest)
+        return [] if self._may_send_text(manifest) else _parts_with_text(manifest)
 
     def _set_licence(self, card: ModelCard, manifest: Manifest) -> None:
         asked = self.licence or card.data.get("license") or "unknown"
@@ -98,10 +136,19 @@ def _parts_with_text(manifest: Manifest) -> list[str]:
     return [part for part in manifest.parts if find_family(manifest.families[part]).holds_text]
 
 
+def _list_open_files(manifest: Manifest) -> None:
+    for source in training_sources(manifest):
+        if source.states_a_licence:
+            files = (
+                ", ".join(source.files) or source.pinned or f"any file whose name starts with {source.name}"
+            )
+            logger.info("Taken to be under %s, as [%s]: %s.", source.licence, source.name, files)
+
+
 def _why(manifest: Manifest) -> str:
     return (
-        "A statistical model's training text can be rebuilt from its files, and that text is not known "
-        f"to be free to publish. {'. '.join(bars_to_sharing_text(manifest))}."
+        "A statistical model and a memory of corrections give their training text away, and that text is not "
+        f"known to be free to publish. {'. '.join(bars_to_sharing_text(manifest))}."
     )
 
 

@@ -11,14 +11,14 @@ from hf_bantu.corpus import read_lines
 from hf_bantu.corpus.sources.reading import PHRASEBOOK
 from hf_bantu.errors import DataError, RunError
 from hf_bantu.languages import Direction
-from hf_bantu.loading import model_files, open_translator, read_finished
+from hf_bantu.loading import open_translator, read_finished, record_files
 from hf_bantu.models import find_family
 from hf_bantu.models.finding import find_model, hub_name
 from hf_bantu.publishing.card import CARD, LICENCE_FILE, THIS_FOLDER, derived_card, read_card
 from hf_bantu.publishing.parts import describe_change, own_model_alone
 from hf_bantu.records import MANIFEST, RESULTS, Json, Manifest, write_record
-from hf_bantu.records.integrity import digests
 from hf_bantu.records.manifest import EXPORT_VERSION, ExportRecord
+from hf_bantu.records.reading import read_corrections
 from hf_bantu.system.extras import require
 from hf_bantu.system.files import is_empty, replacing, write_text
 
@@ -68,7 +68,7 @@ def export(
                 raise _mismatch(check, "Leave out --int8, or give a --sample like its training text.")
         assert exported.export
         exported.export.check = check
-        exported.files = digests(partial, model_files(partial, exported))
+        record_files(partial, exported, read_corrections(folder, manifest))
         write_text(partial / CARD, str(derived_card(card, run, (exported, results))))
         if (folder / LICENCE_FILE).is_file():
             shutil.copyfile(folder / LICENCE_FILE, partial / LICENCE_FILE)

@@ -17,6 +17,8 @@ from hf_bantu.records import Manifest, read_manifest
 
 logger = logging.getLogger(__name__)
 
+REPEATING = "A network can repeat what it was trained on, names included. Anyone can use a public model."
+
 
 def push(
     folder: str | Path,
@@ -65,8 +67,10 @@ class Destination:
                     f"{self.repo} exists and is public. Make it private on the Hub, or choose another name."
                 )
 
-    def push(self, folder: Path, dry_run: bool = False) -> list[str]:
+    def push(self, folder: Path, dry_run: bool = False, *, with_notice: bool = True) -> list[str]:
         files = self.options.files(folder, self.repo)
+        if not self.options.private and with_notice:
+            logger.warning(REPEATING)
         if dry_run:
             logger.info("A dry run: nothing was sent to %s.", self.repo)
             return list(files)

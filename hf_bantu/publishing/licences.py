@@ -4,6 +4,7 @@ from pathlib import Path
 
 from hf_bantu.errors import SettingsError
 from hf_bantu.publishing.licence_names import NO_CLAIM, RESTRICTIONS, hub_id, is_claimable, spelling, terms_of
+from hf_bantu.publishing.private_sources import may_spell_names
 from hf_bantu.records import Json, Manifest
 from hf_bantu.records.manifest import BaseRecord, SourceRecord
 
@@ -52,7 +53,8 @@ def saw_phrasebook(manifest: Manifest) -> bool:
 
 def passed_on(manifest: Manifest) -> Json:
     """The fields of a `BaseRecord` that a run hands to any model that starts or learns from it."""
-    return {"terms": inherited_terms(manifest), **({"phrasebook": True} if saw_phrasebook(manifest) else {})}
+    marks = {"phrasebook": saw_phrasebook(manifest), "spells_names": may_spell_names(manifest)}
+    return {"terms": inherited_terms(manifest), **{name: True for name, applies in marks.items() if applies}}
 
 
 def stated_terms(manifest: Manifest) -> list[tuple[str, str]]:

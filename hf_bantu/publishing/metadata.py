@@ -28,7 +28,7 @@ def card_metadata(manifest: Manifest, results: Results) -> ModelCardData:
         tags=["translation", manifest.family, "hf-bantu"],
         datasets=_hub_datasets(training_sources(manifest)) or None,
         metrics=["bleu", "chrf"],
-        model_name=_plain_name(f"{manifest.recipe.name}-{manifest.pair}"),
+        model_name=plain_name(f"{manifest.recipe.name}-{manifest.pair}"),
         eval_results=_eval_results(manifest, results) or None,
     )
 
@@ -41,7 +41,7 @@ def _eval_results(manifest: Manifest, results: Results) -> list[EvalResult]:
             task_type="translation",
             task_name=f"Translation {direction}",
             dataset_type=test_set[0] if test_set else "custom",
-            dataset_name=", ".join(_plain_name(source.name) for source in tested_on),
+            dataset_name=", ".join(plain_name(source.name) for source in tested_on),
             dataset_config=direction,
             dataset_split="test",
             metric_type=metric.replace("++", "pp"),
@@ -73,5 +73,5 @@ def _hub_datasets(sources: list[SourceRecord]) -> list[str]:
     return list(dict.fromkeys(match[1] for match in found if match))
 
 
-def _plain_name(name: str) -> str:
+def plain_name(name: str) -> str:
     return re.sub(r"[^\w.-]+", "-", name)

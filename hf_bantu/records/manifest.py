@@ -47,6 +47,11 @@ class SourceRecord(Record):
     note: str | None = None
     pinned: str | None = None
     splits: list[str]
+    files: list[str] = []  # their names, without folders
+
+    @property
+    def states_a_licence(self) -> bool:
+        return (self.licence or "").strip().casefold() not in ("", "unknown", "none")
 
 
 class StoredOptions(Record):
@@ -85,6 +90,7 @@ class BaseRecord(Record):
     licence: str | None = None
     terms: list[str] | None = None  # those that a run of ours passes on
     phrasebook: bool = False  # whether it, or a model that it learnt from, was trained on that
+    spells_names: bool = False  # whether its vocabulary may hold names from text with no licence
     model_type: str | None = None  # of a pretrained model
 
 
@@ -113,6 +119,7 @@ class Continuation(Record):
     run_sha256: str  # of that run's manifest
     first_stage: int
     sources: list[str] = []  # the names of the corrections
+    memory_sha256: str | None = None  # of all the corrections so far, if some are not trained on
     steps: int | None = None
     minutes: float | None = None
 

@@ -1,5 +1,8 @@
 """The one place where stored files are read, and brought up to today's format."""
 
+import gzip
+import json
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from operator import itemgetter
@@ -9,6 +12,7 @@ from typing import TypeVar
 from pydantic import ValidationError
 
 from hf_bantu.errors import NewerFormatError, RunError
+from hf_bantu.records.corrections import CORRECTIONS, Corrections
 from hf_bantu.records.manifest import Manifest
 from hf_bantu.records.record import FORMAT_VERSION, Json, Record
 from hf_bantu.records.results import Results
@@ -17,6 +21,7 @@ from hf_bantu.system.files import read_json, write_json
 
 MANIFEST = "manifest.json"
 RESULTS = "results.json"
+KEPT_TEXT = "kept/corpus.json.gz"
 
 Kind = TypeVar("Kind", bound=Record)
 
@@ -31,6 +36,29 @@ def read_results(folder: Path) -> Results:
     if not is_finished(folder):
         raise RunError(f"The run in {folder} is unfinished. Give its training command again to finish it.")
     return read_record(folder / RESULTS, Results)
+
+
+def read_corrections(folder: Path, manifest: Manifest) -> Corrections:
+    """Format 2 had them only among the text that a run kept for training further."""
+    if (folder / CORRECTIONS).is_file():
+        return read_record(folder / CORRECTIONS, Corrections)
+    names = {name for continuation in manifest.request.continuations for name in continuation.sources}
+    bitexts = read_kept_text(folder).get("bitexts", []) if names else []
+    sides = [bitext["sides"] for bitext in bitexts if bitext["whole"] and bitext["origin"]["name"] in names]
+    return Corrections.of(
+        [dict(zip(texts, row, strict=True)) for texts in sides for row in zip(*texts.values(), strict=True)]
+    )
+
+
+def read_kept_text(folder: Path) -> Json:
+    """Empty if the run has not kept it."""
+    path = folder / KEPT_TEXT
+    try:
+        return json.loads(gzip.decompress(path.read_bytes())) if path.is_file() else {}
+    except (OSError, EOFError, ValueError, zlib.error) as error:
+        raise RunError(
+            f"Cannot read {path}: {error}. Restore it, or delete it and give the run's --data."
+        ) from error
 
 
 def is_finished(folder: Path) -> bool:
@@ -113,10 +141,25 @@ def _manifest_2(manifest: Json, folder: Path) -> None:
         if family == "statistical":
             added: Json = {"learn_numbers": False, "max_pairs": None}
         else:
-            added = {"span_examples": 0.0}
+            added = {"span_examples": 0.0, "hide_names": False}
             added |= {"reverse_ratio": 0.0, "denoising_ratio": 0.0} if family == "marian" else {}
         settings |= added | settings
     _name_the_filters(manifest["data"])
+    if base := manifest["request"].get("init"):
+        base["spells_names"] = not base.get("model_type") and "unknown" in (base.get("terms") or ["unknown"])
+
+
+def _results_2(results: Json, folder: Path) -> None:
+    """The fallback was counted, but not as a share."""
+    of_parts = (
+        scores
+        for part in results.get("parts", {}).values()
+        for split in part.values()
+        for scores in split.values()
+    )
+    for scores in (*results["scores"].values(), *of_parts):
+        if scores.get("edits") and (rows := (scores.get("whole_set") or scores).get("sentences")):
+            scores["fallback"] = min(1.0, scores["edits"]["empty_replaced"] / rows)
 
 
 def _study_2(study: Json, folder: Path) -> None:
@@ -146,5 +189,6 @@ _MIGRATIONS: dict[tuple[type[Record], int], Callable[[Json, Path], None]] = {
     (Results, 1): _results_1,
     (StudyRecord, 1): _study_1,
     (Manifest, 2): _manifest_2,
+    (Results, 2): _results_2,
     (StudyRecord, 2): _study_2,
 }

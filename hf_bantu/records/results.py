@@ -6,6 +6,8 @@ from pydantic import Field
 
 from hf_bantu.records.record import Json, Record
 
+MOSTLY = 0.5
+
 
 class Likelihood(Record):
     loss: float | None = None
@@ -25,8 +27,14 @@ class Scores(Likelihood):
     seen_in_training: int | None = None  # rows that are left out of them; None if it is not known
     whole_set: dict[str, int | float] | None = None  # the figures with those rows, if there are any
     edits: dict[str, int] | None = None  # what was mended in the model's own output
+    fallback: float | None = None  # the share of sentences that were copied, as the model gave nothing
     signatures: dict[str, str] = {}
     notes: dict[str, str] = {}
+
+    @property
+    def is_mostly_fallback(self) -> bool:
+        """Then the scores are the source's, not the model's."""
+        return (self.fallback or 0) > MOSTLY
 
 
 class Cost(Record):

@@ -39,7 +39,7 @@ def _margins(comparison: Comparison) -> Iterator[str]:
     second, baseline = others[0], comparison.baseline
     leads = {other: comparison.lead(best, other, "bleu") for other in others}
     if baseline is None:
-        yield "There is no finished baseline, so no gain over one is given."
+        yield "There is no baseline in the ranking, so no gain over one is given."
     elif baseline == best:
         yield "It is the baseline: nothing scores above it."
     else:
@@ -110,6 +110,8 @@ def cautions(ranking: Ranking) -> Iterator[str]:
             f"Of {ranking.sentences + ranking.left_out:,} test sentences, {ranking.left_out:,} are in some "
             "row's training text, and are left out for every row."
         )
+    if ranking.unranked:
+        yield not_ranked(ranking.unranked)
     best, by_chrf = rows[0], max(rows, key=lambda row: row.chrf.mean)
     if by_chrf is not best:
         yield (
@@ -130,3 +132,7 @@ def cautions(ranking: Ranking) -> Iterator[str]:
     shares = {row.row: row.off_target.mean for row in rows if row.off_target}
     if astray := [f"{name} ({share:.0%})" for name, share in shares.items() if share > MUCH_OFF_TARGET]:
         yield f"Much of the output is not in the target language for {listed(astray)}."
+
+
+def not_ranked(names: list[str]) -> str:
+    return f"Not ranked: {listed(names)}. Most of the output is the source, as the model gave nothing."

@@ -55,7 +55,10 @@ def _table(ranking: Ranking, columns: Columns) -> Table:
 def scores_table(ranking: Ranking, columns: Columns = SCORES) -> Table:
     table = _table(ranking, columns)
     floor = {title: f"{ranking.copied_source[metric]:.1f}" for metric, title in SCORE_TITLES.items()}
-    return replace(table, rows=[*table.rows, [FLOOR, *(floor.get(x, ABSENT) for x in table.header[1:])]])
+    unranked = [[f"{name} (not ranked)", *[ABSENT] * (len(table.header) - 1)] for name in ranking.unranked]
+    return replace(
+        table, rows=[*table.rows, *unranked, [FLOOR, *(floor.get(x, ABSENT) for x in table.header[1:])]]
+    )
 
 
 def details_table(ranking: Ranking) -> Table:

@@ -8,6 +8,7 @@ from typing import Any, Unpack
 
 from hf_bantu.corpus import Corpus, DataOptions, prepare
 from hf_bantu.corpus.bitext import Bitext, stored
+from hf_bantu.corpus.cleaning.numbers import rows_with_other_numbers
 from hf_bantu.corpus.options import Given
 from hf_bantu.corpus.preparation import read_whole
 from hf_bantu.errors import DataError, RunError, SettingsError
@@ -60,6 +61,7 @@ def correct(
     output: str | Path,
     pair: str | None = None,
     columns: str | None = None,
+    allow_other_numbers: bool = False,
     steps: int | None = None,
     minutes: float | None = None,
     device: str = "auto",
@@ -68,7 +70,8 @@ def correct(
 ) -> Json:
     """Train a finished run further on corrections, mixed with its earlier text, and return the new results.
 
-    `pair` and `columns` say how to read the corrections. The test set stays the run's own.
+    The new run also keeps them in its memory. `pair` and `columns` say how to read them. The test set stays
+    the run's own.
     """
     started = time.perf_counter()
     folder, manifest = _open(run, output)
@@ -78,8 +81,15 @@ def correct(
     corpus = _earlier_corpus(folder, manifest, request.options)
     hint = Direction.parse(pair or manifest.pair)
     given: Any = corrections
-    added = read_whole(DataOptions(train=given, pair=hint, columns=columns), corpus.held_out_keys)
-    spec = continued_run(request, corpus, folder, _usable(added, manifest))
+    added = read_whole(DataOptions(train=given, pair=hint, columns=columns))
+    usable = _usable(added, manifest)
+    if not allow_other_numbers and (rows := rows_with_other_numbers(usable)):
+        raise DataError(
+            "These corrections have other numbers than their sources:\n  "
+            + "\n  ".join(rows)
+            + "\nMend them or, if they are right, add --allow-other-numbers."
+        )
+    spec = continued_run(request, corpus, folder, usable)
     results = finish(spec, Path(output).expanduser(), started)
     return results.as_json() if results else {}
 
@@ -152,18 +162,16 @@ def _earlier_corpus(folder: Path, manifest: Manifest, options: DataOptions) -> C
 
 
 def _usable(added: list[Bitext], manifest: Manifest) -> list[Bitext]:
-    """The corrections of directions that one model translates."""
-    direct = {stored(Direction.parse(name)) for name, hops in manifest.routes.items() if len(hops) == 1}
+    """The corrections of the run's directions."""
+    offered = {stored(Direction.parse(name)) for name in manifest.routes}
+    filled = [bitext.having(pair for pair in bitext.pairs if not pair.is_blank) for bitext in added]
     if others := sorted(
-        {str(bitext.languages) for bitext in added if bitext.pairs and bitext.languages not in direct}
+        {str(bitext.languages) for bitext in filled if bitext.pairs and bitext.languages not in offered}
     ):
-        logger.warning(
-            "No one model of the run translates %s, so those pairs are not used.", ", ".join(others)
-        )
-    if not (usable := [bitext for bitext in added if bitext.pairs and bitext.languages in direct]):
+        logger.warning("The run does not translate %s, so those pairs are not used.", ", ".join(others))
+    if not (usable := [bitext for bitext in filled if bitext.pairs and bitext.languages in offered]):
         raise DataError(
-            f"There are no corrections for {', '.join(sorted(map(str, direct)))} to train on. In a review "
-            "sheet, only the rows with a correction count."
+            f"There are no corrections for {', '.join(sorted(map(str, offered)))}. In a review sheet, only "
+            "the rows with a correction count."
         )
-    logger.info("Learning from %s corrections.", f"{sum(len(bitext.pairs) for bitext in usable):,}")
     return usable

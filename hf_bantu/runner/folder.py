@@ -83,5 +83,5 @@ def discard_stage(folder: Path) -> None:
 
 def _compared(request: RequestRecord) -> Json:
     """A model is known by its hash or revision; what its licence allows may be read better by now."""
-    terms = {"licence", "terms", "phrasebook"}
+    terms = {"licence", "terms", "phrasebook", "spells_names"}
     return request.model_dump(exclude={"init": terms, "teacher": terms})

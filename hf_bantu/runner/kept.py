@@ -2,19 +2,17 @@
 
 import gzip
 import json
-import zlib
 from dataclasses import asdict
 from pathlib import Path
 
 from hf_bantu.corpus import Corpus
 from hf_bantu.corpus.bitext import Bitext, Pair, Source, Text, stored
-from hf_bantu.errors import RunError
 from hf_bantu.languages import Direction
 from hf_bantu.records import Manifest
+from hf_bantu.records.reading import KEPT_TEXT, read_kept_text
 from hf_bantu.system.files import replacing
 
 KEPT = "kept"
-CORPUS = "corpus.json.gz"
 
 
 def kept_stage(folder: Path, number: int) -> Path:
@@ -42,26 +40,19 @@ def keep_corpus(folder: Path, corpus: Corpus, manifest: Manifest) -> None:
         ],
         "held_out_keys": sorted(corpus.held_out_keys),
     }
-    with replacing(folder / KEPT / CORPUS) as unfinished:
+    with replacing(folder / KEPT_TEXT) as unfinished:
         text = json.dumps(content, ensure_ascii=False)
         unfinished.write_bytes(gzip.compress(text.encode(), compresslevel=1, mtime=0))
 
 
 def kept_corpus(folder: Path) -> Corpus | None:
-    if not (path := folder / KEPT / CORPUS).is_file():
+    if not (content := read_kept_text(folder)):
         return None
-    try:
-        content = json.loads(gzip.decompress(path.read_bytes()))
-        return Corpus(
-            [_bitext(**record) for record in content["bitexts"]],
-            held_out_keys=set(content["held_out_keys"]),
-            texts=[
-                Text(Source(**record["origin"]), record["language"], record["lines"])
-                for record in content["texts"]
-            ],
-        )
-    except (OSError, EOFError, ValueError, KeyError, TypeError, zlib.error) as error:
-        raise RunError(f"Cannot read {path}: {error}. Restore it, or give the run's --data again.") from error
+    return Corpus(
+        [_bitext(**record) for record in content["bitexts"]],
+        held_out_keys=set(content["held_out_keys"]),
+        texts=[Text(Source(**text["origin"]), text["language"], text["lines"]) for text in content["texts"]],
+    )
 
 
 def _bitext(origin: dict[str, str], split: str, whole: bool, sides: dict[str, list[str]]) -> Bitext:

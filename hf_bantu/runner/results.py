@@ -8,12 +8,12 @@ from hf_bantu.corpus import Corpus
 from hf_bantu.evaluation.measuring import likelihood, sample, score_test_split
 from hf_bantu.evaluation.testset import TestSet
 from hf_bantu.languages import Direction
-from hf_bantu.loading import model_files, open_part, open_translator, translator_over
+from hf_bantu.loading import open_part, open_translator, record_files, translator_over
 from hf_bantu.models import find_family
 from hf_bantu.plan import Best
 from hf_bantu.publishing.card import write_card
 from hf_bantu.records import FORMAT_VERSION, MANIFEST, RESULTS, Manifest, Results, write_record
-from hf_bantu.records.integrity import digests
+from hf_bantu.records.corrections import Corrections
 from hf_bantu.records.results import Cost, Likelihood, Machine, Scores, StageResult
 from hf_bantu.runner.kept import keep_corpus
 from hf_bantu.runner.seen_text import own_fingerprints
@@ -52,7 +52,7 @@ def finish_folder(
     results.scores = _test_scores(folder, manifest, translator, corpus, device)
     results.likelihood = _likelihoods(translator, corpus, results)
     selection.score_the_others(results)
-    manifest.files = digests(folder, model_files(folder, manifest))
+    record_files(folder, manifest, Corrections.of(list(spec.memory)))
     write_record(folder / MANIFEST, manifest)
     write_card(folder, manifest, results)
     write_record(folder / RESULTS, results)

@@ -32,7 +32,7 @@ class Candidate(NamedTuple):
 
     def dev_score(self) -> float:
         """chrF alone rewards word salad, and BLEU alone is noisy on so few sentences."""
-        return self.dev.bleu + self.dev.chrf
+        return 0 if self.dev.is_mostly_fallback else self.dev.bleu + self.dev.chrf
 
 
 @dataclass(frozen=True)
@@ -60,9 +60,9 @@ class ModelSelection:
             candidates = self._candidates(parts_offered, dev)
             for candidate in candidates:
                 found.setdefault(candidate.hop.system, PartScores(dev={}, test={})).dev[name] = candidate.dev
-            best = max(
-                candidates, key=Candidate.dev_score
-            )  # of equals the first, so a guide must gain something
+            writing = [candidate for candidate in candidates if not candidate.dev.is_mostly_fallback]
+            # Of equals the first, so a guide must gain something.
+            best = max(writing or candidates, key=Candidate.dev_score)
             self.manifest.routes[name] = [best.hop]
             self._announce(best, candidates)
         return found

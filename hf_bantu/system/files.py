@@ -1,11 +1,15 @@
 """Writing that survives a kill or a full disk: a file is whole or absent."""
 
+import hashlib
 import json
+import logging
 import os
 import re
 import shutil
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -13,6 +17,8 @@ from typing import Any
 from safetensors import SafetensorError
 
 from hf_bantu.errors import RunError
+
+logger = logging.getLogger(__name__)
 
 _TEMPORARY = ".hf-bantu-partial-"
 
@@ -32,10 +38,11 @@ def writing(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
+def replacing(path: Path, *, keep_old: bool = False) -> Iterator[Path]:
     """Give a temporary name for a file or a new folder, and move it to `path` once it is on disk.
 
     A file that was there passes on its permissions. An empty folder that was there is filled.
+    With `keep_old`, a file that was there with other content stays, under another name.
     """
     check_writable(path)
     is_folder = path.is_dir()
@@ -52,6 +59,8 @@ def replacing(path: Path) -> Iterator[Path]:
                 _fill(path, draft)
             else:
                 _copy_permissions(path, draft)
+                if keep_old and path.is_file() and path.stat().st_size and _content(path) != _content(draft):
+                    _set_aside(path)
                 draft.replace(path)
 
 
@@ -77,6 +86,26 @@ def remove_temporaries(folder: Path) -> None:
     """Clear what kills have left in and under a folder. The caller must hold the folder's lock."""
     for path in list(filter(is_temporary, folder.rglob(f"{_TEMPORARY}*"))):
         remove(path)
+
+
+def _content(file: Path) -> object:
+    """Without the times at which a Word or Excel file was saved."""
+    if not zipfile.is_zipfile(file):
+        with file.open("rb") as handle:
+            return hashlib.file_digest(handle, "sha256").digest()
+    try:
+        with zipfile.ZipFile(file) as archive:
+            return {
+                part.filename: part.CRC for part in archive.infolist() if part.filename != "docProps/core.xml"
+            }
+    except zipfile.BadZipFile:
+        return None
+
+
+def _set_aside(path: Path) -> None:
+    names = (path.with_stem(f"{path.stem}.old-{number}") for number in count(1))
+    kept = path.rename(next(name for name in names if not os.path.lexists(name)))
+    logger.warning("%s had other content, which is kept as %s.", path, kept)
 
 
 def _flush(draft: Path) -> None:

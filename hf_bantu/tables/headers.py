@@ -17,7 +17,7 @@ _FILLER = re.compile(
 )
 _DATA = re.compile(r"[-+]?[\d.,]*\d|(?:\S+\s+){2,}\S*[.!?][\"'”’]?")
 _SIDE = r"(?:(?P<source>source|src)|target|tgt|trg)[ _-]?"
-_SIDE_TEXT = re.compile(rf"{_SIDE}(?:(?:{_TEXT}|sent)s?)?")
+_SIDE_TEXT = re.compile(rf"{_SIDE}(?:{_TEXT}|sent)?s?")
 _SIDE_LANGUAGE = re.compile(rf"{_SIDE}(?:lang|language|locale)(?:[ _-]?code)?|(?P<sl>sl)|tl")
 _ANOTHER_WORDING = re.compile(
     r"translat(?:ions?|ed)|target|correct(?:ions?|ed)|revis(?:ions?|ed)|edit(?:s|ed)|postedit\w*|final|fixed"

@@ -12,7 +12,7 @@ from hf_bantu.translation.engines.chain import Hop, pass_through
 from hf_bantu.translation.placeholders.masking import PLACEHOLDER, Placeholders
 from hf_bantu.translation.placeholders.positions import insert_word
 from hf_bantu.translation.placeholders.sentence import MaskedSentence
-from hf_bantu.translation.sentences import cells_of, has_letters, split_sentences
+from hf_bantu.translation.sentences import cells_of, has_letters, may_be_meaning, split_sentences
 from hf_bantu.translation.terminology.enforcing import apply_glossary
 from hf_bantu.translation.terminology.glossary import Glossary
 from hf_bantu.translation.terminology.memory import Memory
@@ -52,16 +52,30 @@ class Drafter:
         return drafts
 
     def _read(self, parts: list[Part]) -> Line:
-        placeholders, cells = Placeholders(), []
-        for margin, text in cells_of(placeholders.hide_given(parts), placeholders):
-            is_approved = self.memory.look_up(placeholders.visible(text))
-            sources = [text] if is_approved else split_sentences(text, placeholders, self.direction.source)
-            sentences = [MaskedSentence(source, placeholders) for source in sources]
-            for sentence in sentences:
-                if approved := self.memory.look_up(placeholders.visible(sentence.source)):
-                    _take_approved(sentence, approved)
-            cells.append((margin, sentences))
-        return placeholders, cells
+        placeholders = Placeholders()
+        cells = cells_of(placeholders.hide_given(parts), placeholders)
+        return placeholders, [self._read_cell(margin, text, placeholders) for margin, text in cells]
+
+    def _read_cell(
+        self, margin: str, text: str, placeholders: Placeholders
+    ) -> tuple[str, list[MaskedSentence]]:
+        """The memory may hold the whole cell or any of its sentences. An entry with the margin wins."""
+        marker = margin.lstrip()
+        meant = marker if may_be_meaning(marker, placeholders.visible(text)) else ""
+
+        def look_up(source: str) -> str | None:
+            return self.memory.look_up(placeholders.visible(source))
+
+        is_held = look_up(marker + text) or (not meant and look_up(text))
+        first, *others = [text] if is_held else split_sentences(text, placeholders, self.direction.source)
+        if marker and look_up(marker + first):
+            margin, first, meant = margin.removesuffix(marker), marker + first, ""
+        sentences = [MaskedSentence(source, placeholders) for source in (first, *others)]
+        sentences[0].margin = meant
+        for sentence in sentences:
+            if not sentence.margin and (approved := look_up(sentence.source)):
+                _take_approved(sentence, approved)
+        return margin, sentences
 
     def _pass_through(self, sentences: Sequence[MaskedSentence]) -> None:
         pass_through(self.hops, sentences, self.beams)
@@ -97,19 +111,21 @@ class Drafter:
 
     def _account(self, sentence: MaskedSentence, translation: str, is_wrong_language: bool) -> Sentence:
         source, text = (
-            sentence.placeholders.visible(sentence.source),
-            sentence.placeholders.visible(translation),
+            sentence.placeholders.visible(sentence.margin + side) for side in (sentence.source, translation)
         )
-        doubts = tuple(
-            find_doubts(source, text, sentence, self.direction.target if is_wrong_language else None)
-        )
+        doubts = tuple(find_doubts(source, text, sentence, self.direction, is_wrong_language))
         edits = tuple(
             compress(EDITS, (sentence.put_back or sentence.removed, sentence.loop_cut, sentence.was_empty))
         )
-        if sentence.is_approved:
-            doubts = tuple(doubt for doubt in doubts if doubt.kind == "span")
-            return Sentence(source, text, None, edits, doubts, approved=True)
-        return Sentence(source, text, sentence.score, edits, doubts, risk(source, text, sentence, doubts))
+        return Sentence(
+            source,
+            text,
+            sentence.score,
+            edits,
+            doubts,
+            risk(source, text, sentence, doubts),
+            sentence.is_approved,
+        )
 
 
 def _take_approved(sentence: MaskedSentence, text: str) -> None:

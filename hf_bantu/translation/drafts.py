@@ -30,7 +30,7 @@ EDITS = ("spans_put_back", "loops_cut", "empty_replaced")
 class Doubt(NamedTuple):
     """A reason why a translation may be wrong."""
 
-    kind: Literal["untranslated", "span", "term", "loop", "language", "length", "confidence"]
+    kind: Literal["number", "untranslated", "span", "term", "loop", "language", "length", "confidence"]
     message: str  # a sentence for the reviewer
 
 
@@ -87,3 +87,9 @@ def count_edits(drafts: Iterable[Draft]) -> dict[str, int]:
     """How many sentences had each."""
     edits = [edit for draft in drafts for sentence in draft.sentences for edit in sentence.edits]
     return {name: edits.count(name) for name in EDITS}
+
+
+def fallback_share(drafts: Iterable[Draft]) -> float:
+    """Of the sentences, those that are copies of their sources because the model gave nothing."""
+    copied = ["empty_replaced" in sentence.edits for draft in drafts for sentence in draft.sentences]
+    return sum(copied) / max(1, len(copied))

@@ -22,6 +22,7 @@ _MARKER = r"""
 MARGIN = regex.compile(
     rf"\s*(?P<marker>(?:[{PLACEHOLDERS}]*(?:{_MARKER})[{PLACEHOLDERS}]*(?:\s+|$))+)?", regex.VERBOSE
 )
+_AMOUNT_OR_SIGN = regex.compile(r"\d\.\d+\s.*\0|[-+–—>]\s*\0[.\p{Sc}R]?\p{N}")
 # sentencex does not know the titles of these languages, nor that they take prefixes: uMnu., kuDkt.
 _TITLE = re.compile(r"(?:Mnu|Nkk|Nks|Nksz|Nksk|Nkosk|Dkt|Gq|Njing|Solw|Mfu|Mof|Mong|Bw|Prof|Dr|Mrs?)\. $")
 # sentencex never cuts inside quotes or brackets, however many sentences they hold.
@@ -42,6 +43,11 @@ def cells_of(line: str, placeholders: Placeholders) -> list[tuple[str, str]]:
 
 def margin_of(line: str) -> str:
     return MARGIN.match(line)[0]
+
+
+def may_be_meaning(margin: str, text: str) -> bool:
+    """Whether what looks like an item's number or a bullet may be an amount or its sign: 0.5 Tablet, > 38."""
+    return bool(_AMOUNT_OR_SIGN.search(PLACEHOLDER.sub("", margin) + "\0" + text[:2]))
 
 
 def has_words(text: str) -> bool:

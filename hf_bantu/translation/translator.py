@@ -44,13 +44,21 @@ class Translator:
         usable = [*directions, *([hint] if hint else [])]
         changed = copy(self)
         if memory is not None:
-            approved = read_approved(memory, usable, hint)
-            changed._memories = {direction: Memory(pairs) for direction, pairs in approved.items()}
+            changed = changed.remembering(read_approved(memory, usable, hint))
         if glossary is not None:
             terms = read_approved(glossary, usable, hint)
             changed._glossaries = {
                 direction: Glossary(pairs, direction) for direction, pairs in terms.items()
             }
+        return changed
+
+    def remembering(self, approved: Mapping[Direction, Sequence[tuple[str, str]]]) -> Self:
+        """The same models, with more in their memory. These pairs win over earlier ones."""
+        changed = copy(self)
+        changed._memories = self._memories | {
+            direction: Memory([*self._memories.get(direction, Memory()).pairs, *pairs])
+            for direction, pairs in approved.items()
+        }
         return changed
 
     @property

@@ -151,3 +151,22 @@ def test_the_leaks_of_a_real_corpus(shared):
     found = sentences_of(bitext for reason, bitext in corpus.removed if reason == "leak")
     assert sum(letters(line) in found for line in read_lines(mixed / "test/mafand.en-zu.en")) >= 381
     assert corpus.sizes("train")[EN_ZU] > 28_000
+
+
+def test_a_given_dev_set_loses_its_faulty_rows_and_a_test_set_stays_whole(
+    tmp_path, write_sides, sentences, caplog
+):
+    caplog.set_level("INFO", "hf_bantu")
+    for split, start in (("train", 0), ("dev", 100), ("test", 200)):
+        english, zulu = (sentences(language, range(start, start + 60)) for language in ("en", "zu"))
+        if split != "train":
+            english[:12], zulu[20], zulu[21] = ["News Crawl 2019"] * 12, "", english[21]
+        write_sides(tmp_path / split / "a", en=english, zu=zulu)
+    corpus, pair = (
+        prepare(DataOptions(data=[tmp_path], no_filter=["language", "misaligned"])),
+        Direction("en", "zu"),
+    )
+    assert (corpus.sizes("dev")[pair], corpus.sizes("test")[pair]) == (46, 60)
+    assert corpus.removed_counts([pair]) == {"dev copy": 1, "dev duplicate": 12, "dev empty": 1}
+    assert "14 of 60 dev rows are set aside" in caplog.text
+    assert prepare(DataOptions(data=[tmp_path], no_filter=["dev"])).sizes("dev")[pair] == 60

@@ -1,9 +1,11 @@
 import io
+import shutil
 from pathlib import Path
 
 import docx
 import openpyxl
 import pytest
+from openpyxl.comments import Comment
 
 import hf_bantu.loading
 from hf_bantu.cli import main
@@ -110,3 +112,44 @@ def test_a_mistake_is_refused_before_anything_is_written(translate, capsys, opti
     assert translate(options) == 1
     assert message in capsys.readouterr().err
     assert {path.name: path.read_text() for path in Path().iterdir()} == dict.fromkeys(names, "mine")
+
+
+def test_an_edited_draft_is_kept_and_an_unchanged_one_is_not(translate, capsys):
+    Path("a.txt").write_text("Go.\n")
+    command = "--input a.txt --output b.txt --review review.xlsx"
+    assert translate(command) == translate(command) == 0
+    assert not list(Path().glob("*.old-*"))
+    for number in (1, 2):
+        Path("b.txt").write_text(f"Edit {number}")
+        assert translate(command) == 0
+        assert f"kept as {Path(f'b.old-{number}.txt').resolve()}" in capsys.readouterr().err
+    assert [Path(f"b{end}.txt").read_text() for end in (".old-1", ".old-2", "")] == [
+        "Edit 1",
+        "Edit 2",
+        "zu Go.\n",
+    ]
+
+
+def test_a_reviewer_s_sheet_is_kept_if_it_has_only_comments_or_is_named_by_output(translate):
+    Path("a.txt").write_text("Go.\n")
+    assert translate("--input a.txt --review review.xlsx") == 0
+    workbook = openpyxl.load_workbook("review.xlsx")
+    workbook.active["B2"].comment = Comment("Too blunt.", "A reviewer")
+    for number, command in enumerate(
+        ("--input a.txt --review review.xlsx", "--input a.xlsx --output review.xlsx"), 1
+    ):
+        workbook.save("a.xlsx")
+        shutil.copy("a.xlsx", "review.xlsx")
+        assert translate(command) == 0
+        assert Path(f"review.old-{number}.xlsx").read_bytes() == Path("a.xlsx").read_bytes()
+
+
+def test_files_saved_while_the_translation_ran_are_kept():
+    def model(text):
+        for name in ("b.txt", "review.xlsx"):
+            Path(name).write_text("saved meanwhile")
+        return text
+
+    Path("a.txt").write_text("Go.\n")
+    translate_file(pretend(model), "a.txt", "b.txt", to="zu", review="review.xlsx")
+    assert Path("b.old-1.txt").read_text() == Path("review.old-1.xlsx").read_text() == "saved meanwhile"

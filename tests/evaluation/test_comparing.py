@@ -6,6 +6,8 @@ from openpyxl import load_workbook
 import hf_bantu
 from hf_bantu.cli import main
 from hf_bantu.evaluation.outside import find_systems
+from hf_bantu.translation.engines.engine import Translation
+from hf_bantu.translation.engines.transformers_engine import TransformersEngine
 from tests import made_up
 from tests.reporting.report_fixtures import sentences, write
 
@@ -96,3 +98,19 @@ def test_mistakes_are_refused_before_anything_is_written(tmp_path, monkeypatch, 
     with pytest.raises(hf_bantu.HfBantuError, match=message):
         hf_bantu.compare(systems, **{"src": "src.txt", "ref": "ref.txt", **options})
     assert set(tmp_path.iterdir()) == set(given)
+
+
+def test_a_model_that_writes_nothing_is_marked_and_not_ranked(
+    learnt_run, made_up_corpus, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(
+        TransformersEngine, "translate", lambda _, texts, *__: [Translation("", 0)] * len(texts)
+    )
+    scores = hf_bantu.evaluate(learnt_run, data=made_up_corpus, pair="en-zu")["en-zu"]
+    assert scores["fallback"] == 1 and "not ranked" in scores["notes"]["bleu"]
+    results = hf_bantu.compare(
+        {"silent": learnt_run, "poor": ["k"] * 20}, data=made_up_corpus, output=tmp_path
+    )
+    ranking = results["table"]["en-zu"]
+    assert ([row["row"] for row in ranking["rows"]], ranking["unranked"]) == (["poor"], ["silent"])
+    assert "| silent (not ranked) |" in (tmp_path / "report.md").read_text(encoding="utf-8")

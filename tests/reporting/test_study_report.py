@@ -210,7 +210,7 @@ def test_one_seed_and_no_baseline_are_said(tmp_path):
     study.add("second", 0.3, seeds=[1])
     results = report(tmp_path, sentences=False)
     summary, best = " ".join(results["summary"]), results["table"]["en-zu"]["rows"][0]
-    assert "no finished baseline" in summary and "One seed gives no deviation" in summary
+    assert "no baseline in the ranking" in summary and "One seed gives no deviation" in summary
     assert "seeds are not counted" in summary and "unlikely" not in summary
     assert (best["bleu"]["deviation"], best["bleu_gain"]) == (None, None)
 
@@ -349,3 +349,15 @@ def test_a_real_run_with_sentences_then_without_then_without_weights(tmp_path, l
 )
 def test_local_paths_are_cut_to_their_last_name(text, kept):
     assert without_paths({"a": [text, 1]}) == {"a": [kept, 1]}
+
+
+def test_a_row_of_release_0_2_that_mostly_copied_its_source_is_not_ranked(tmp_path):
+    study = MadeUpStudy(tmp_path)
+    study.add("baseline", 0.5)
+    row = study.add("silent", 0.9, seeds=[1])
+    results = json.loads((path := study.folder.run(row, 1) / "results.json").read_bytes())
+    results["scores"]["en-zu"] |= {"sentences": 40, "edits": {"empty_replaced": 30}}
+    write(path, {**results, "format_version": 2})
+    found = report(tmp_path, sentences=False)
+    assert [standing["row"] for standing in found["table"]["en-zu"]["rows"]] == ["baseline"]
+    assert any(line.startswith("Not ranked: silent") for line in found["summary"])

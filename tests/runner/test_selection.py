@@ -114,6 +114,7 @@ def test_without_the_aligner_recommended_trains_its_network_and_says_what_it_lea
         ((10, 40), (5, 46), (11, 41), "guided"),
         ((10, 40), (10, 40), (10, 40), "."),  # a second system must gain something
         ((3, 30), (10, 40), (99, 99), "statistical-en-zu"),  # too far apart to be tried together
+        ((5, 20, 0.9), (0, 0), (99, 99, 0.9), "statistical-en-zu"),  # the network's scores are the source's
     ],
 )
 def test_the_rule_by_which_recommended_chooses(trained, monkeypatch, network, phrases, guided, winner):
@@ -121,8 +122,8 @@ def test_the_rule_by_which_recommended_chooses(trained, monkeypatch, network, ph
     manifest, figures = read_manifest(run), {".": network, "statistical-en-zu": phrases, "guided": guided}
 
     def score(_, hop, rows):
-        bleu, chrf = figures[hop.system]
-        return Scores(bleu=bleu, chrf=chrf, chrf_plus=chrf)
+        bleu, chrf, *fallback = figures[hop.system]
+        return Scores(bleu=bleu, chrf=chrf, chrf_plus=chrf, fallback=sum(fallback))
 
     monkeypatch.setattr(ModelSelection, "_score", score)
     plan = stored_plan(manifest)

@@ -5,8 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from hf_bantu.corpus.bitext import Bitext, Pair
-from hf_bantu.corpus.cleaning.filters import slipped
+from hf_bantu.corpus.bitext import Bitext, Pair, Removed
+from hf_bantu.corpus.cleaning.filters import clean, sift, slipped, without
 from hf_bantu.corpus.cleaning.wrong_language import MIN_IDENTIFIED
 from hf_bantu.corpus.corpus import Corpus
 from hf_bantu.corpus.options import SPLITS
@@ -45,7 +45,7 @@ def warn_of_text(bitext: Bitext) -> None:
 
 
 def warn_of_held_out(bitext: Bitext) -> None:
-    """A given dev or test set is never filtered, so say what is wrong with it."""
+    """A given test set is never filtered, so say what is wrong with it."""
     where = f"{bitext.place} ({bitext.split}, used as it is)"
     for language, texts in bitext.sides().items():
         for text, count in Counter(text.strip() for text in texts if text.strip()).most_common(1):
@@ -57,6 +57,31 @@ def warn_of_held_out(bitext: Bitext) -> None:
     copies = [pair.line for pair in bitext.pairs if pair.source_key == pair.target_key != 0]
     if len(copies) > len(bitext.pairs) / 100:  # any set has a few that are only a name
         logger.warning(f"{where}: untranslated rows: {len(copies):,}, first at line {copies[0]}.")
+
+
+def usable_dev(bitext: Bitext, filters: set[str], removed: list[Removed]) -> Bitext:
+    """The rows of a given dev set that are fit to tune and choose on, as they were written."""
+    faulty: list[Removed] = []
+    kept = without(slips_in([bitext]) if "misaligned" in filters else [], "misaligned", [bitext], faulty)[0]
+    if "duplicate" in filters:  # such as a corpus's name, left in many rows in place of their sentences
+        distinct = {(pair.source_key, pair.target_key) for pair in kept.pairs}
+        times = Counter(key for keys in distinct for key in keys)
+        kept = sift(
+            kept,
+            lambda pair: (
+                "duplicate" if max(times[pair.source_key], times[pair.target_key]) >= MANY_REPEATS else None
+            ),
+            faulty,
+        )
+    kept = clean(kept, filters - {"normalise"}, faulty)
+    if faulty:
+        counts = {reason: len(rows.pairs) for reason, rows in faulty}
+        logger.info(
+            f"{bitext.place}: {sum(counts.values()):,} of {len(bitext.pairs):,} dev rows are set aside "
+            f"({_listed(counts)}). Tuning and choosing use the others."
+        )
+    removed += [Removed(f"dev {reason}", rows) for reason, rows in faulty]
+    return kept
 
 
 def slips_in(bitexts: Iterable[Bitext]) -> list[Pair]:

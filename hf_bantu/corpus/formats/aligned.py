@@ -28,8 +28,9 @@ def read(files: dict[str, File]) -> list[Bitext]:
         rows = enumerate(zip(lines[source], lines[target], strict=True), 1)
         pairs = [Pair(left, right, number, votes) for number, (left, right) in rows]
         file = files[source]
+        names = file.shown.name, files[target].shown.name
         whole = WHOLE_FOLDER in file.inside.parts
-        bitexts.append(Bitext(origin, str(file), Direction(source, target), file.split, pairs, whole))
+        bitexts.append(Bitext(origin, str(file), Direction(source, target), file.split, pairs, whole, names))
     return bitexts
 
 

@@ -33,9 +33,30 @@ def rows_of_records(records: Iterable[tuple[int, Any]], place: str, hints: Hints
             )
         if not (layout := layout_of(record)):
             partial += [(line, record)] if record else []
-        elif row := layout.row(line, list(record.values())):
-            yield row
+        else:
+            yield from filter(
+                None, (layout.row(line, cells) for cells in _rows_in(record, layout, f"{place}, line {line}"))
+            )
     yield from _with_a_side_missing(partial, [known for known in layouts.values() if known], place, hints)
+
+
+def _rows_in(record: Mapping[str, Any], layout: Layout, where: str) -> list[list[Any]]:
+    """Under a plural such as `srcs`, a list of sentences. One source may have a list of translations."""
+    cells = list(record.values())
+    lists = {
+        i: cells[i]
+        for i in (*layout.languages, *layout.naming)
+        if layout.names[i].endswith("s") and isinstance(cells[i], list)
+    }
+    if len(lengths := {len(texts) for texts in lists.values()}) > 1:
+        names = " and ".join(repr(layout.header[i]) for i in lists)
+        raise DataError(
+            f"{where}: {names} have different numbers of sentences. Give one translation for each."
+        )
+    return [
+        [lists[i][number] if i in lists else cell for i, cell in enumerate(cells)]
+        for number in range(max(lengths, default=1))
+    ]
 
 
 def _the_nested_text(

@@ -6,9 +6,8 @@ from dataclasses import dataclass, fields
 from pathlib import Path, PurePath
 
 from hf_bantu.corpus.bitext import Source
-from hf_bantu.corpus.formats.names import SPLIT_NAMES, source_name, split_of
+from hf_bantu.corpus.formats.names import says_nothing, source_name, split_of
 from hf_bantu.errors import DataError
-from hf_bantu.languages.words import language_named
 from hf_bantu.system.lines import read_text
 
 
@@ -27,20 +26,19 @@ class File:
 
     def origin(self, language: str | None = None) -> Source:
         """The source that the file's name or else its folder names, with what sources.toml says of it."""
-        folders = Path(os.path.normpath(Path(self.shown).absolute())).parents
-        home = next(folder for folder in folders if not _says_nothing(folder.name, language))
-        name = source_name(self.shown.name, language) or home.name.split(".")[0] or "data"
+        folders = list(Path(os.path.normpath(Path(self.shown).absolute())).parents)
+        home = next((folder.name for folder in folders if not says_nothing(folder.name, language)), "")
+        name = source_name(self.shown.name, language) or source_name(home) or "data"
         # Beside the file or above it, as far as what the user named and the split folder above that.
         reach = len(self.inside.parts) + 1
-        for folder in (*self.path.absolute().parents[:reach], *folders[:reach]):
-            if (listing := folder / "sources.toml").is_file() and (entry := _entry(listing, name)):
-                return entry
+        for above in (self.path.absolute().parents[:reach], folders[:reach]):
+            for folder in above:
+                if (listing := folder / "sources.toml").is_file() and (entry := _entry(listing, name)):
+                    return entry
+                # An entry for news does not cover confidential/news.xlsx.
+                if not says_nothing(folder.name, language) and source_name(folder.name) != name:
+                    break
         return Source(name)
-
-
-def _says_nothing(folder: str, language: str | None) -> bool:
-    is_language = language is not None and language_named(folder, None, listed_only=True) == language
-    return is_language or folder.casefold() in SPLIT_NAMES
 
 
 def _entry(listing: Path, name: str) -> Source | None:

@@ -14,7 +14,7 @@ from hf_bantu.corpus.formats.columns import (
     unknown_columns,
 )
 from hf_bantu.corpus.formats.hints import Hints
-from hf_bantu.corpus.formats.names import split_named
+from hf_bantu.corpus.formats.names import split_in_cell
 from hf_bantu.errors import DataError
 from hf_bantu.languages.codes import find_language
 from hf_bantu.languages.table import AMBIGUOUS
@@ -90,7 +90,7 @@ class Layout:
                 raise self._ambiguous([*self.languages, i])
         if self.is_review and not all(text.strip() for text in texts.values()):
             return None
-        return Texts(line, texts, None if self.split_at is None else split_named(cells[self.split_at]))
+        return Texts(line, texts, None if self.split_at is None else split_in_cell(cells[self.split_at]))
 
     def _by_name(self, hints: Hints) -> dict[int, str]:
         found = named_columns(self.header, hints)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -14,8 +14,18 @@ from hf_bantu.languages.words import ALSO_WORDS, NOT_LANGUAGES, language_named
 
 SPLIT_NAMES = {
     **dict.fromkeys(("train", "training", "train-whole"), "train"),
-    **dict.fromkeys(("dev", "valid", "validation", "val"), "dev"),
-    **dict.fromkeys(("test", "devtest"), "test"),
+    **dict.fromkeys(("dev", "valid", "validation", "val", "eval", "devset", "newsdev"), "dev"),
+    **dict.fromkeys(("test", "devtest", "tst", "testset", "newstest", "heldout", "holdout"), "test"),
+}
+# These are topics too, as in "HIV testing.xlsx", so they count only as a whole name.
+_WHOLE_SPLIT_NAMES = {
+    **SPLIT_NAMES,
+    **dict.fromkeys(("evaluation", "development", "validate", "tune", "tuning"), "dev"),
+    **dict.fromkeys(("testing", "held-out", "held_out", "hold-out", "hold_out"), "test"),
+}
+_ENDINGS = {
+    *("txt", "csv", "tsv", "tab", "xlsx", "xlsm", "json", "jsonl", "ndjson", "parquet", "tmx", "po", "xlf"),
+    *("xliff", "zip", "tar", "tgz", "gz", "bz2", "xz", "src", "source", "tgt", "trg", "target"),
 }
 OPUS_CODES = {"ns": "nso"}  # of CCAligned and its kin, and of no standard
 WHOLE_FOLDER = "train-whole"  # where `data prepare` puts what --train gave
@@ -55,6 +65,12 @@ def pair_named(stem: str, hint: Direction | None) -> Direction | None:
     return pairs[0] if len(pairs) == 1 else None
 
 
+def pair_in_path(path: PurePath, hint: Direction | None) -> Direction | None:
+    """The pair in a file's name, or else that of a folder just above it, as in zu-en/train/0.parquet."""
+    folders = [name for name in reversed(path.parent.parts[-2:]) if len(words_of(name)) == 2]
+    return next(filter(None, (pair_named(name, hint) for name in (path.stem, *folders))), None)
+
+
 def is_flores_plus(path: PurePath) -> bool:
     """FLORES+ has a file of records for each language, such as dev/zul_Latn.jsonl."""
     return path.suffix in (".jsonl", ".parquet") and bool(_FLORES_CODE.fullmatch(path.stem))
@@ -88,22 +104,44 @@ def _in_pair(name: str, start: int, end: int) -> bool:
 
 def split_of(path: PurePath) -> str | None:
     """The split named by a folder on the path, else by a word of the file's name."""
-    for word in (*reversed(path.parent.parts), *reversed(re.split(r"[\W_\d]+", path.name))):
-        if word.casefold() in SPLIT_NAMES:
-            return SPLIT_NAMES[word.casefold()]
-    return None
+    folders = (split_named(folder) for folder in reversed(path.parent.parts))
+    parts = (split_named(part) or _split_among_words(part) for part in reversed(path.name.split(".")))
+    return next(filter(None, chain(folders, parts)), None)
 
 
-def split_named(cell: object) -> str | None:
-    return SPLIT_NAMES.get(cell.strip().casefold()) if isinstance(cell, str) else None
+def _split_among_words(name: str) -> str | None:
+    words = reversed(re.split(r"[\W_\d]+", name.casefold()))
+    return next(filter(None, map(SPLIT_NAMES.get, words)), None)
 
 
-def source_name(file_name: str, language: str | None = None) -> str:
-    """`bible` for bible.en-zu.zu, and nothing for train.zu."""
-    if FLORES_FILE.fullmatch(file_name):
+def split_named(name: object) -> str | None:
+    return _WHOLE_SPLIT_NAMES.get(name.strip().casefold()) if isinstance(name, str) else None
+
+
+def split_in_cell(cell: object) -> str | None:
+    """Where a name can only be a split's, it may have more to it: validation_matched, test2."""
+    return split_named(cell) or _split_among_words(cell) if isinstance(cell, str) else None
+
+
+def source_name(name: str, language: str | None = None) -> str:
+    """`bible` for bible.en-zu.zu, and nothing for train.zu. With another word it is another source."""
+    if FLORES_FILE.fullmatch(name):
         return "flores"
-    stem = file_name.split(".")[0]
-    says_nothing = re.sub(r"-\d+(-of-\d+)?$", "", stem).casefold() in SPLIT_NAMES
-    if language and file_name.count(".") < 2 and find_language(stem) == language:
-        says_nothing = True
-    return "" if says_nothing else stem
+    stem, *rest = name.split(".")
+    is_side = language and len(rest) < 2 and find_language(stem) == language
+    is_split = re.sub(r"-\d+(-of-\d+)?$", "", stem).casefold() in _WHOLE_SPLIT_NAMES
+    if words := [word for word in rest if not (says_nothing(word, language) or word.casefold() in _ENDINGS)]:
+        return ".".join([stem, *words])
+    return "" if is_side or is_split else stem
+
+
+def says_nothing(name: str, language: str | None = None) -> bool:
+    """Whether a folder's name, or a part of a file's, only gives a split or languages."""
+    if name.casefold() in (*_WHOLE_SPLIT_NAMES, "mono") or (language and find_language(name) == language):
+        return True
+    sides = [name] if find_language(name, listed_only=True) else name.split("-")
+    return (
+        all(map(find_language, sides))
+        if len(sides) == 2
+        else bool(find_language(name, listed_only=True) or _FLORES_CODE.fullmatch(name))
+    )

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import PurePath
 from typing import TypeVar
 
-from hf_bantu.corpus.formats.names import LanguageInName, possible_sides
+from hf_bantu.corpus.formats.names import LanguageInName, pair_in_path, possible_sides
 from hf_bantu.errors import DataError
 from hf_bantu.languages import Direction, is_bantu
 from hf_bantu.languages.table import LANGUAGES
@@ -99,7 +99,10 @@ def _grouped(
 
 def _sides_by_name(path: PurePath, hint: Direction | None) -> list[LanguageInName]:
     """In a.en-zu.en only the ending counts, or it would pair with a.en-xh.en when its partner is missing."""
-    sides = list(possible_sides(path.name.removesuffix(".gz"), hint))
+    roles = (
+        path.suffix in (".src", ".source", ".tgt", ".trg", ".target") and pair_in_path(path, hint)
+    ) or hint
+    sides = list(possible_sides(path.name.removesuffix(".gz"), roles))
     at_end = [side for side in sides if side.pattern.removesuffix(".txt").endswith(".*")]
     return [LanguageInName(language, f"{path.parent}/{pattern}") for language, pattern in at_end or sides]
 

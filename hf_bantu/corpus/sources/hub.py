@@ -55,7 +55,7 @@ def _download(
         name=repo.split("/")[1].replace(".", "-"),
         title=(described.card_data and described.card_data.get("pretty_name")) or repo,
         licence=licence_of(described),
-        credit=repo.split("/")[0],
+        credit=None if described.private else repo.split("/")[0],
         url=f"https://huggingface.co/datasets/{repo}",
         pinned=f"hf:{repo}{f':{config}' if config else ''}@{info.sha}",
     )

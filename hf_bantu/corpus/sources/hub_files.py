@@ -101,6 +101,8 @@ def _build(folder: Path, repo: str, info: "DatasetInfo", config: str | None, hin
                 if url.startswith(root):
                     urls[i] = str(_fetch(repo, info, url.removeprefix(root), Path(scratch) / "files"))
         builder.download_and_prepare()
+        if pair := pair_named(builder.config.name, hints.pair):  # also where it is the only config
+            (folder := folder / str(pair)).mkdir()
         for split, dataset in builder.as_dataset().items():
             dataset.to_parquet(folder / f"{split}.parquet")
 

@@ -13,7 +13,7 @@ from hf_bantu.corpus.formats import READERS, aligned, sides, tables
 from hf_bantu.corpus.formats.columns import NoPairs
 from hf_bantu.corpus.formats.file import File, is_hidden
 from hf_bantu.corpus.formats.hints import Hints
-from hf_bantu.corpus.formats.names import is_flores_plus, pair_named
+from hf_bantu.corpus.formats.names import is_flores_plus, pair_in_path
 from hf_bantu.corpus.sources.archives import COMPRESSED, CONTAINERS, unpacked
 from hf_bantu.errors import DataError
 
@@ -103,7 +103,10 @@ def _read_files(files: list[File], hints: Hints, skipped: list[NoPairs]) -> Iter
     for file in unread.values():
         try:
             reader = READERS.get(file.shown.suffix.casefold(), partial(_read_other, alone=len(files) == 1))
-            yield from reader(file, replace(hints, pair_in_name=pair_named(file.shown.stem, hints.pair)))
+            bitexts = reader(
+                file, replace(hints, pair_in_name=pair_in_path(file.shown, hints.pair) or hints.pair_in_name)
+            )
+            yield from (replace(bitext, files=(file.shown.name,)) for bitext in bitexts)
         except NoPairs as reason:
             skipped.append(reason)
 

@@ -1,6 +1,7 @@
 """From what the user named to pairs, just as they are written there."""
 
 import os
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Any
 from hf_bantu.corpus.bitext import Bitext, Source, stored
 from hf_bantu.corpus.formats.fields import rows_of_records
 from hf_bantu.corpus.formats.hints import Hints
-from hf_bantu.corpus.formats.names import split_named
+from hf_bantu.corpus.formats.names import pair_named, split_in_cell
 from hf_bantu.corpus.formats.pairing import bitexts_of
 from hf_bantu.corpus.options import DataOptions, Given
 from hf_bantu.corpus.sources.local import read_path
@@ -70,7 +71,7 @@ def _read_dataset(given: Any, hints: Hints) -> list[Bitext]:
             raise DataError(f"Cannot read a {type(dataset).__name__}. Give a path or a datasets.Dataset.")
         origin = Source("dataset", licence=dataset.info.license or None, url=dataset.info.homepage or None)
         rows = rows_of_records(enumerate(dataset.with_format(None), 1), "the Dataset", hints)
-        bitexts += bitexts_of(rows, origin, "the Dataset", split_named(name))
+        bitexts += bitexts_of(rows, origin, "the Dataset", split_in_cell(name))
     if not bitexts:
         raise DataError("The Dataset holds no sentence pairs. Give one with a column for each language.")
     return bitexts
@@ -80,4 +81,7 @@ def _read_remote(spec: str, hints: Hints, seen: set[object]) -> list[Bitext]:
     from hf_bantu.corpus.sources import hub, opus
 
     folder, origin = hub.fetch(spec, hints) if spec.startswith("hf:") else opus.fetch(spec, hints.pair)
-    return [replace(bitext, origin=origin) for bitext in read_path(folder, hints, seen)]
+    # A config's name, or else the dataset's, gives the languages of columns such as `source` and `target`.
+    named = (pair_named(name, hints.pair) for name in reversed(re.split("[:/]", spec.partition("@")[0])[2:]))
+    hints = replace(hints, pair_in_name=next(filter(None, named), None))
+    return [replace(bitext, origin=origin, files=()) for bitext in read_path(folder, hints, seen)]

@@ -36,14 +36,19 @@ class Comparison:
 
         Counts are cached in `folder`. `left_out` replaces the sentences that these systems have seen.
         """
-        self.test, self.baseline = test, baseline
+        self.unranked = [system.name for system in systems if system.is_mostly_fallback]
+        if not (writing := [system for system in systems if not system.is_mostly_fallback]):
+            raise DataError(
+                f"There is nothing to rank: {' and '.join(self.unranked)} gave nothing for most sentences."
+            )
+        self.test, self.baseline = test, None if baseline in self.unranked else baseline
         self._folder, self._questions = folder, questions or {}
         self.rows = np.flatnonzero(~(seen_by_any(systems) if left_out is None else left_out))
         if not len(self.rows):
             raise DataError("Each test sentence is in some system's training text. Compare on another set.")
         # By BLEU, then by chrF. Rounding keeps equal scores equal.
         self.ranked = sorted(
-            map(self._score, systems),
+            map(self._score, writing),
             key=lambda scored: [-round(scored.mean(metric), 9) for metric in TESTED],
         )
         self.leads = list(self._all_leads())
@@ -130,5 +135,6 @@ class Comparison:
             left_out=len(self.test) - len(self.rows),
             baseline=self.baseline,
             rows=standings,
+            unranked=self.unranked,
             copied_source={metric: float(corpus_score(copied, metric)) for metric in COLUMNS},
         )

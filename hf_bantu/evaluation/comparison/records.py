@@ -74,6 +74,7 @@ class Ranking(Record):
     left_out: int = 0  # since some system was trained on them
     baseline: str | None
     rows: list[Standing]
+    unranked: list[str] = []  # the systems whose output is mostly the source, copied as they gave nothing
     copied_source: dict[str, float]
 
 

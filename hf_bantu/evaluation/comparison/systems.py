@@ -66,6 +66,10 @@ class System:
         return any(output.still_improving for output in self.outputs)
 
     @property
+    def is_mostly_fallback(self) -> bool:
+        return any(output.scores.is_mostly_fallback for output in self.outputs)
+
+    @property
     def knows_training(self) -> bool:
         return all(output.knows_training for output in self.outputs)
 

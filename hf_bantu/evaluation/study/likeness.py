@@ -20,7 +20,13 @@ def settings_by_family(manifest: Manifest) -> dict[str, Json]:
 
 def _training(manifest: Manifest) -> Json:
     """Whatever its recipe is called. The roles and `--set` show in the stages and the settings."""
-    request = manifest.request.model_dump(exclude={"recipe", "seed", "roles", "set"})
+    request = manifest.request.model_dump(
+        exclude={
+            **dict.fromkeys(("recipe", "seed", "roles", "set"), True),
+            "init": {"spells_names"},
+            "teacher": {"spells_names"},
+        }
+    )
     return {**request, "pair": manifest.pair, "family": manifest.family, **settings_by_family(manifest)}
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from hf_bantu.evaluation.comparing import COMPARISON
 from hf_bantu.evaluation.comparison.ranking import Comparison
 from hf_bantu.evaluation.study.runs import Study, read_study
+from hf_bantu.publishing.private_sources import public_data
 from hf_bantu.records import Json
 from hf_bantu.reporting import sections
 from hf_bantu.reporting.comparison import report_comparison
@@ -28,6 +29,11 @@ def report(folder: str | Path, *, sentences: bool = True) -> Json:
     if (path / COMPARISON).is_file():
         return report_comparison(path, sentences=sentences)
     study = read_study(path, may_quote=sentences)
+    if not sentences:
+        study.record.data = public_data(study.record.data)
+        study.record.corpus["sources"] = [
+            source.model_dump(exclude={"splits", "files"}) for source in study.record.data.sources
+        ]
     results, own = work_out(study)
     title = f"Which protocol is best for {languages(study.pair)}?"
     return write_report(path, title, results, _sections(study, results, own))

@@ -9,7 +9,7 @@ from hf_bantu.evaluation.study.runs import Study
 from hf_bantu.records import FORMAT_VERSION
 from hf_bantu.reporting.ratings.writing import gather_ratings
 from hf_bantu.reporting.study.records import FinishedRun, SizedStanding, StudyResults
-from hf_bantu.reporting.summary import summarise
+from hf_bantu.reporting.summary import not_ranked, summarise
 from hf_bantu.reporting.words import counted, languages, listed
 
 # Recipes that differ only in taking the related language or the distant one.
@@ -21,7 +21,8 @@ PHRASEBOOK = (
 
 
 def compare_rows(study: Study, direction: str, train_size: int | None = None) -> Comparison | None:
-    if not (systems := study.systems(direction, train_size)):
+    systems = study.systems(direction, train_size)
+    if all(system.is_mostly_fallback for system in systems):
         return None
     # Every point of a data-size curve is scored on the same sentences.
     of_every_size = [system for size in {None, *_sizes(study)} for system in study.systems(direction, size)]
@@ -90,6 +91,8 @@ def _summary(study: Study, own: Comparison | None) -> Iterator[str]:
         yield PHRASEBOOK
     if own:
         yield from summarise(own)
+    elif silent := study.systems(study.pair):
+        yield not_ranked([system.name for system in silent])
     else:
         yield f"No run on all the data has scores for {languages(study.pair)} yet."
     if states := Counter(run.state for run in study.unfinished):

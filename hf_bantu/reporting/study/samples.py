@@ -120,10 +120,10 @@ def _ask(study: Study, run: Run, sources: list[str], known: list[str] | None) ->
     direction = Direction.parse(study.pair)
 
     def work_out() -> Json:
-        from hf_bantu.loading import load
+        from hf_bantu.loading import open_model
         from hf_bantu.translation.translator import only_engine
 
-        translator = load(run.folder)
+        translator = open_model(run.folder)
         translations = known or translator.translate(sources, to=direction.target, source=direction.source)
         engine = only_engine(translator, direction)
         alignment = engine and engine.align(sources[0], translations[0], direction)

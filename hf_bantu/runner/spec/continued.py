@@ -1,14 +1,17 @@
 """The spec of a run that goes on from a finished one."""
 
+import json
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 from hf_bantu.corpus import Corpus
 from hf_bantu.corpus.bitext import Bitext
 from hf_bantu.corpus.bitext import stored as kept_as
+from hf_bantu.corpus.preparation import kept_whole
 from hf_bantu.errors import RunError
 from hf_bantu.languages import Direction
 from hf_bantu.models import find_family
@@ -17,7 +20,8 @@ from hf_bantu.plan import Best, Chain, Generate, Plan, Stage, Train
 from hf_bantu.plan.stored import describe_plan, stored_plan
 from hf_bantu.records import MANIFEST, Manifest, read_manifest, read_results
 from hf_bantu.records.integrity import sha256_of
-from hf_bantu.records.manifest import Continuation, DataRecord
+from hf_bantu.records.manifest import Continuation, DataRecord, SourceRecord
+from hf_bantu.records.reading import read_corrections
 from hf_bantu.runner.kept import kept_stage
 from hf_bantu.runner.seen_text import inherited_fingerprints
 from hf_bantu.runner.spec.request import Request
@@ -32,20 +36,37 @@ EXTENDING_RATE, CORRECTING_RATE = 0.5, 0.2
 CORRECTIONS_SHARE, ONE_CORRECTION_SHARE = 0.5, 1 / 200
 
 
-def continued_run(request: Request, corpus: Corpus, run: Path, corrections: Sequence[Bitext] = ()) -> RunSpec:
-    """The stages of the finished `run` stand first in the plan, as done."""
+def continued_run(request: Request, corpus: Corpus, run: Path, given: Sequence[Bitext] = ()) -> RunSpec:
+    """The stages of the finished `run` stand first in the plan, as done. `given` are corrections."""
     earlier = read_manifest(run)
+    memory = read_corrections(run, earlier).pairs
+    memory += [
+        dict(zip(bitext.languages, (pair.source, pair.target), strict=True))
+        for bitext in given
+        for pair in bitext.pairs
+    ]
+    corrections = _to_train_on(given, earlier, corpus, request)
     corpus = replace(corpus, bitexts=[*corpus.bitexts, *corrections], removed=[])
     finished = stored_plan(earlier)
     done = _done(run, earlier, finished)
-    stages, states = _further_stages(run, earlier, finished, done, corrections)
+    if corrections or not given:
+        stages, states = _further_stages(run, earlier, finished, done, corrections)
+    else:  # only the memory changes
+        stages, states = (
+            [],
+            {stage: kept_stage(run, finished.stages.index(stage) + 1) for stage in finished.trainings},
+        )
     plan, stored = replace(finished, stages=[*finished.stages, *stages]), _with_a_budget(earlier)
-    data = _describe_data(earlier.data, corpus)
+    data = _describe_data(earlier.data, corpus, given)
     this = Continuation(
-        command="correct" if corrections else "extend",
+        command="correct" if given else "extend",
         run_sha256=sha256_of(run / MANIFEST),
         first_stage=len(done) + 1,
-        sources=list(dict.fromkeys(bitext.origin.name for bitext in corrections)),
+        sources=list(dict.fromkeys(bitext.origin.name for bitext in given)),
+        # The hashes of the data cover those that are trained on.
+        memory_sha256=None
+        if _count(corrections) == _count(given)
+        else sha256(json.dumps(memory).encode()).hexdigest(),
         steps=request.steps,
         minutes=request.minutes,
     )
@@ -67,9 +88,30 @@ def continued_run(request: Request, corpus: Corpus, run: Path, corrections: Sequ
         stored=stored,
         done=done,
         states=states,
+        memory=memory,
         repeated=_repeated(corrections, corpus),
         chooses_on_dev=not corrections,  # dev would prefer the weights that have learnt them least
     )
+
+
+def _to_train_on(
+    given: Sequence[Bitext], earlier: Manifest, corpus: Corpus, request: Request
+) -> list[Bitext]:
+    """Those of directions that one model translates, but for dev and test sentences."""
+    direct = {kept_as(Direction.parse(name)) for name, hops in earlier.routes.items() if len(hops) == 1}
+    wanted = [bitext.having(map(replace, bitext.pairs)) for bitext in given if bitext.languages in direct]
+    usable = [
+        bitext for bitext in kept_whole(wanted, request.options, corpus.held_out_keys, []) if bitext.pairs
+    ]
+    if given:
+        logger.info(
+            f"Corrections: {_count(given):,} for the run's memory, and {_count(usable):,} to train on."
+        )
+    return usable
+
+
+def _count(bitexts: Sequence[Bitext]) -> int:
+    return sum(len(bitext.pairs) for bitext in bitexts)
 
 
 def _done(run: Path, earlier: Manifest, plan: Plan) -> dict[Stage, Done]:
@@ -149,11 +191,14 @@ def _repeated(corrections: Sequence[Bitext], corpus: Corpus) -> list[Bitext]:
     return repeated
 
 
-def _describe_data(before: DataRecord, corpus: Corpus) -> DataRecord:
+def _describe_data(before: DataRecord, corpus: Corpus, corrections: Sequence[Bitext]) -> DataRecord:
     """What cleaning found stays as the earlier run recorded it."""
-    now = DataRecord(**corpus.describe(map(Direction.parse, before.pairs)), options=before.options)
-    added = [source for source in now.sources if "whole" in source.splits and source not in before.sources]
-    return before.model_copy(update={"pairs": now.pairs, "sources": [*before.sources, *added]})
+    pairs = corpus.describe(map(Direction.parse, before.pairs))["pairs"]
+    given = Corpus(list(corrections)).describe({bitext.languages for bitext in corrections})["sources"]
+    added = [
+        source for source in (SourceRecord(**source) for source in given) if source not in before.sources
+    ]
+    return DataRecord(**{**before.as_json(), "pairs": pairs, "sources": [*before.sources, *added]})
 
 
 def _with_a_budget(manifest: Manifest) -> Manifest:

@@ -45,6 +45,7 @@ class RunSpec:
     done: Mapping[Stage, Done] = field(default_factory=dict)
     states: Mapping[Train, Path] = field(default_factory=dict)  # the optimiser's, that stages go on from
     repeated: Sequence[Bitext] = ()  # further copies of some training pairs, so that they count for more
+    memory: Sequence[dict[str, str]] = ()  # every correction so far
     chooses_on_dev: bool = True  # or else a stage keeps its last weights
 
     def __post_init__(self) -> None:

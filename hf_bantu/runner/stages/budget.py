@@ -28,6 +28,8 @@ def share_budget(
     stages: Sequence[Train], *, steps: int | None, minutes: float | None, scored: float
 ) -> dict[Train, Budget]:
     """Under `minutes`, each stage also keeps back the time for its share of the `scored` sentences."""
+    if not stages:
+        return {}
     total = sum(stage.share for stage in stages)
     if steps:
         # One step each, and the rest by share, rounded so that they add up.

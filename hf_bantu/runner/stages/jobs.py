@@ -29,9 +29,10 @@ class Jobs:
         settings: Mapping[str, CommonSettings],
         products: Mapping[Stage, Path],
         logs: Path,
+        private: set[str],
     ) -> None:
         self.spec, self.settings, self.products, self.logs = spec, settings, products, logs
-        self.plan, self.request = spec.plan, spec.request
+        self.plan, self.request, self.private = spec.plan, spec.request, private
         self.corpus = replace(spec.corpus, bitexts=[*spec.corpus.bitexts, *spec.repeated])
         self._budgets = share_budget(
             spec.budgeted, steps=self.request.steps, minutes=self.request.minutes, scored=self._scored()
@@ -90,6 +91,7 @@ class Jobs:
             started=started,
             checkpoints=checkpoints,
             logs=self.logs / checkpoints.name,
+            private=self.private,
         )
 
     def _scored(self) -> float:

@@ -13,7 +13,7 @@ from filelock import FileLock
 from hf_bantu.models import find_family
 from hf_bantu.models.family import Fitted
 from hf_bantu.plan import Best, Chain, Generate, Stage, Train
-from hf_bantu.records import Json
+from hf_bantu.records import Json, read_manifest
 from hf_bantu.records.results import StageResult
 from hf_bantu.runner.folder import CHECKPOINTS, STAGE_RECORD, discard_stage
 from hf_bantu.runner.kept import kept_stage
@@ -36,7 +36,11 @@ class Stages:
         self.spec, self.plan, self.output, self.is_shared = spec, spec.plan, output, bool(shared)
         # Where each stage's model or pairs lie once it is done.
         self.products = {stage: done.product for stage, done in spec.done.items() if done.product}
-        self.jobs = Jobs(spec, settings, self.products, output / "logs")
+        # As the run began, since a resumed stage must learn the same vocabulary again.
+        private = {
+            source.name for source in read_manifest(output).data.sources if not source.states_a_licence
+        }
+        self.jobs = Jobs(spec, settings, self.products, output / "logs", private)
         for stage in self.plan.stages:
             if isinstance(stage, Train | Generate) and stage not in spec.done:
                 own = output / CHECKPOINTS / f"{self.plan.name_of(stage)}-model"
@@ -76,10 +80,12 @@ class Stages:
             names = find_family(self.spec.family_of(stage)).files(product)
             _copy([product / name for name in names], self.output / part)
             descent = self.plan.rate_decay_stages(stage)
-            if descent[0] not in self.spec.done:
-                _copy((self.products[descent[0]] / STATE).glob("*"), self._kept(descent[0]))
+            first = descent[0]
+            state = self.spec.states.get(first) if first in self.spec.done else self.products[first] / STATE
+            _copy(state.glob("*") if state else [], self._kept(first))
             for generated in {generation for training in descent for generation in training.synthetic}:
-                _copy([self.products[generated] / PAIRS], self._kept(generated))
+                if generated in self.products:
+                    _copy([self.products[generated] / PAIRS], self._kept(generated))
 
     def _kept(self, stage: Stage) -> Path:
         return kept_stage(self.output, self.plan.stages.index(stage) + 1)

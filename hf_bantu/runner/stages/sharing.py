@@ -36,6 +36,14 @@ def _training(stage: Train, jobs: Jobs, data: Json) -> Json:
             else {}
         ),
         **({"only_into": stage.only_into} if stage.only_into else {}),
+        "private": sorted(
+            jobs.private
+            & {
+                name
+                for direction in jobs.plan.lineage_directions(stage)
+                for name in jobs.corpus.pairs("train", direction).unique("origin")
+            }
+        ),
         "watched": own or stage.directions,
         "lineage": {
             str(direction): data["pairs"][str(direction)] for direction in jobs.plan.lineage_directions(stage)

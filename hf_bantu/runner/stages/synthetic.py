@@ -13,7 +13,7 @@ from accelerate import PartialState
 from hf_bantu.corpus.cleaning.synthetic import filter_synthetic
 from hf_bantu.corpus.text import key
 from hf_bantu.languages import Direction
-from hf_bantu.loading import load, open_engine
+from hf_bantu.loading import open_engine, open_model
 from hf_bantu.models import find_family
 from hf_bantu.models.family import Fitted
 from hf_bantu.plan import TEACHER, Generate, Train
@@ -81,7 +81,7 @@ class Generation:
         settings = jobs.settings[jobs.spec.family_name]
         if using == TEACHER:
             assert jobs.spec.teacher
-            translator = load(jobs.spec.teacher.folder, device=settings.wanted_device)
+            translator = open_model(jobs.spec.teacher.folder, device=settings.wanted_device)
             return translator, None, _engine_of(jobs.spec.teacher.folder, direction)
         stage = using if isinstance(using, Train) else Train(direction, family=using)
         name = jobs.spec.family_of(stage)

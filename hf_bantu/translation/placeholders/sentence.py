@@ -10,6 +10,7 @@ class MaskedSentence:
     def __init__(self, source: str, placeholders: Placeholders) -> None:
         self.source, self.placeholders, self.markup = source, placeholders, Markup(source, placeholders)
         self.text = self.markup.text
+        self.margin = ""  # what stands before it and stays there, if that may be a part of its meaning
         self.is_approved = False  # it came from the memory
         self.score: float | None = None  # the lowest that a model gave
         self.uncertainty = 0.0  # that score, as a multiple of its engine's `low_score`

@@ -1,13 +1,16 @@
 """Terms with approved translations, found with the prefixes that Bantu languages join to them."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import product
 from typing import NamedTuple
 
 from hf_bantu.corpus.text import normalise
 from hf_bantu.languages import Direction, is_bantu
 from hf_bantu.translation.placeholders.masking import PLACEHOLDER, Placeholders
+from hf_bantu.translation.spelling import LONGEST_ACRONYM, is_in_capitals
 
 SHORTEST_STEM = 3  # letters; a shorter one is the end of too many words
 _COALESCED = {"a": "a", "i": "e", "u": "o"}  # na + umuntu = nomuntu
@@ -28,28 +31,40 @@ class Glossary:
     def __init__(self, pairs: Iterable[tuple[str, str]], direction: Direction) -> None:
         self.direction = direction
         terms = [Term(*(normalise(PLACEHOLDER.sub("", side)) for side in pair)) for pair in pairs]
-        latest = {term.source.lower(): term for term in terms if all(term)}
+        latest = {term.source.replace("’", "'"): term for term in terms if all(term)}
+        alike = defaultdict(list)  # terms that differ only in case, the one in small letters first
+        for source in sorted(latest, reverse=True):
+            alike[source.lower()].append(latest[source])
         # The longest first, so that "blood pressure" is not taken for "blood".
-        ordered = sorted(latest.values(), key=lambda term: -len(term.source))
-        self._terms = [(_plain(_stem(term.source, direction.source))[:-1], term) for term in ordered]
+        self._terms = [
+            (_plain(_stem(alike[source][0].source, direction.source))[:-1], alike[source])
+            for source in sorted(alike, key=len, reverse=True)
+        ]
 
     def find(self, sentence: str, placeholders: Placeholders) -> list[Occurrence]:
-        """The terms in a masked sentence, from left to right."""
+        """The terms in a masked sentence, from left to right. One in the very same case goes first."""
         found: list[Occurrence] = []
         plain = _plain(placeholders.visible(sentence))
-        for term in (term for stem, term in self._terms if stem in plain):
-            masked = Term(*(_masked(side, sentence, placeholders) for side in term))
-            for match in pattern(masked.source, self.direction.source).finditer(sentence):
-                if all(match.end() <= other.start or other.end <= match.start() for other in found):
-                    found.append(Occurrence(_cased_as(match[0], masked), match.start(), match.end()))
+        for terms in (terms for stem, terms in self._terms if stem in plain):
+            for same_case, term in product((True, False), terms):
+                masked = Term(*(_masked(side, sentence, placeholders) for side in term))
+                for match in pattern(masked.source, self.direction.source, same_case).finditer(sentence):
+                    is_free = all(match.end() <= other.start or other.end <= match.start() for other in found)
+                    if is_free and (same_case or not _is_acronym(match[0], sentence)):
+                        found.append(Occurrence(_cased_as(match[0], masked), match.start(), match.end()))
         return sorted(found, key=lambda occurrence: occurrence.start)
 
 
+def _is_acronym(found: str, sentence: str) -> bool:
+    """AIDS in an ordinary sentence is not the plural of aid."""
+    return is_in_capitals(found) and len(found) <= LONGEST_ACRONYM and not is_in_capitals(sentence)
+
+
 @lru_cache(4096)
-def pattern(term: str, language: str) -> re.Pattern[str]:
+def pattern(term: str, language: str, same_case: bool = False) -> re.Pattern[str]:
     """The term in any case, unless it is an acronym. In a Bantu language, with a prefix or as a locative."""
     stem = _stem(term, language)
-    flags = re.NOFLAG if term.isupper() else re.IGNORECASE
+    flags = re.NOFLAG if same_case or term.isupper() else re.IGNORECASE
     if not is_bantu(language) or len(stem) < SHORTEST_STEM:
         return re.compile(rf"(?<!\w){_escaped(term)}(?!\w)", flags)
     body = _escaped(stem)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from hf_bantu.corpus.cleaning.numbers import warn_of_other_numbers
 from hf_bantu.corpus.options import DataOptions, Given
 from hf_bantu.corpus.sources.reading import read
 from hf_bantu.errors import DataError
@@ -17,7 +18,9 @@ def read_approved(
     """The pairs by direction, both ways round. Some must be of use to a model with these `directions`."""
     found: Pairs = defaultdict(list)
     options = DataOptions(data=sources, pair=hint)  # type: ignore[arg-type]
-    for bitext in read(options.data, options):
+    bitexts = read(options.data, options)
+    warn_of_other_numbers(bitexts)
+    for bitext in bitexts:
         first, second = bitext.languages
         pairs = [(pair.source, pair.target) for pair in bitext.pairs if not pair.is_blank]
         found[Direction(first, second)] += pairs

@@ -22,8 +22,8 @@ configs:
 TALKS = {"README.md": CARD, "train.csv": b"en,zu\nNA,null\nYes,Yebo\n", "dev.csv": b"en,zu\nNo,Cha\n"}
 
 
-def parquet(**translation):
-    table = pyarrow.Table.from_pylist([{"translation": translation}])
+def parquet(**texts):
+    table = pyarrow.Table.from_pylist([texts if "source" in texts else {"translation": texts}])
     pyarrow.parquet.write_table(table, buffer := io.BytesIO())
     return buffer.getvalue()
 
@@ -40,6 +40,12 @@ REPOSITORIES = {
             "en-zul/train/0000.parquet": parquet(en="Yes", zul="Yebo"),
             "en-zul/validation/0000.parquet": parquet(en="No", zul="Cha"),
         },
+    },
+    "backwards": {
+        COMMIT: {
+            "README.md": b"---\nconfigs:\n- config_name: zu-en\n  data_files: rows.parquet\n---\n",
+            "rows.parquet": parquet(source="Yebo", target="Yes"),
+        }
     },
     "flores_plus": {
         COMMIT: {

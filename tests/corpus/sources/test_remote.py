@@ -180,3 +180,8 @@ def test_find_goes_on_without_a_service_that_is_down(services, capsys, monkeypat
     printed = capsys.readouterr()
     assert "Cannot reach OPUS" in printed.err
     assert "--test hf:owner/flores_plus  test set: do not train on it; gated" in printed.out
+
+
+@pytest.mark.parametrize("spec", ["hf:owner/backwards:zu-en", "hf:owner/backwards"])
+def test_a_config_s_name_gives_the_direction_of_source_and_target(services, pairs_in, spec):
+    assert pairs_in(spec, pair="en-zu") == YES

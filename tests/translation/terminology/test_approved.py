@@ -3,7 +3,8 @@ import pytest
 from hf_bantu.errors import DataError, HfBantuError
 from hf_bantu.languages import Direction
 from hf_bantu.translation.drafts import Protected
-from hf_bantu.translation.terminology.glossary import pattern, with_prefix
+from hf_bantu.translation.placeholders.masking import Placeholders
+from hf_bantu.translation.terminology.glossary import Glossary, pattern, with_prefix
 from hf_bantu.translation.translator import Hop, Translator
 from tests.pretending import Pretender, pretend
 
@@ -120,3 +121,62 @@ def test_doubts_name_their_causes_and_order_the_sentences():
     assert not sound.doubts
     for sentence, kind in zip(doubtful, ["language", "length", "confidence"], strict=True):
         assert kind in dict(sentence.doubts) and sentence.risk > sound.risk
+
+
+DOSES = [
+    ("0.5 Tablet daily", "Uhhafu wephilisi ngosuku"),
+    ("1.5 Tablet daily", "Iphilisi elingu-1.5 ngosuku"),
+]
+
+
+@pytest.mark.parametrize(
+    ("entries", "line", "expected"),
+    [
+        (DOSES, "0.5 Tablet daily", "Uhhafu wephilisi ngosuku"),
+        (DOSES, "  1.5 Tablet daily", "  Iphilisi elingu-1.5 ngosuku"),
+        (DOSES, "2.5 Tablet daily", "2.5 [Tablet daily]"),
+        (DOSES, "Tablet daily", "[Tablet daily]"),
+        ([("Tablet daily", "Elilodwa ngosuku")], "0.5 Tablet daily", "0.5 [Tablet daily]"),
+        ([("> 38 is a fever.", "Ngaphezu kuka-38.")], "38 is a fever.", "[38 is a fever.]"),
+        ([("> 38 is a fever.", "Ngaphezu kuka-38.")], "> 38 is a fever. Rest.", "Ngaphezu kuka-38. [Rest.]"),
+        ([("38 is a fever.", "U-38 yimfiva.")], "> 38 is a fever.", "> [38 is a fever.]"),
+        ([("- 5 degrees", "Ngaphansi ngo-5")], "+ 5 degrees", "+ [5 degrees]"),
+        ([("2. Go.", "Okwesibili, hamba.")], "3. Go.", "3. [Go.]"),
+        ([("Go.", "Hamba."), ("- Go.", "- Hambani.")], "Go.", "Hamba."),
+        ([("- Go.", "- Hambani."), ("Go.", "Hamba.")], "- Go.", "- Hambani."),
+        ([("• Go.", "Hamba.")], "• Go.", "• Hamba."),
+        ([("Go.", "Hamba.")], "2. Go.", "2. Hamba."),
+    ],
+)
+def test_an_exact_entry_wins_and_none_with_another_number_or_sign_is_used(table, entries, line, expected):
+    assert pretend("[{}]".format).using(memory=table(*entries)).translate(line, to="zu") == expected
+
+
+def test_a_review_row_has_a_number_that_may_be_meant_so_that_its_correction_is_found_again():
+    [draft] = pretend("[{}]".format).draft(["0.5 Tablet daily"], to="zu")
+    assert [(row.source, row.text) for row in draft.sentences] == [("0.5 Tablet daily", "0.5 [Tablet daily]")]
+
+
+def test_an_entry_with_another_number_is_named_and_its_sentence_flagged(table, caplog):
+    memory = table(("Take 2 pills.", "Thatha amabili."), ("Take 15 mg.", "Thatha u-150 mg."))
+    drafts = pretend(str).using(memory=memory).draft(["Take 2 pills.", "Take 15 mg."], to="zu")
+    assert f"{memory}, row 3: 15, 150" in caplog.text and "row 2" not in caplog.text
+    assert [list(dict(draft.doubts)) for draft in drafts] == [[], ["number"]]
+
+
+@pytest.mark.parametrize(
+    ("terms", "sentence", "found"),
+    [
+        (["AIDS", "aids"], "Hearing aids do not cure AIDS.", ["aids", "AIDS"]),
+        (["us", "US"], "Tell us about the US.", ["us", "US"]),
+        (["May", "may"], "You may come in May.", ["may", "May"]),
+        (["AIDS", "aids"], "Aids for hearing.", ["aids"]),
+        (["aids"], "She has AIDS.", []),
+        (["US"], "Tell us.", []),
+        (["Fever"], "A fever, a FEVER.", ["Fever", "Fever"]),
+    ],
+)
+def test_terms_that_differ_in_case_are_different_terms(terms, sentence, found):
+    for order in (terms, terms[::-1]):
+        glossary = Glossary([(term, f"1 {term}") for term in order], Direction("en", "zu"))
+        assert [place.term.target[2:] for place in glossary.find(sentence, Placeholders())] == found
