@@ -37,7 +37,7 @@ class Access:
 
     def check(self) -> None:
         if self.is_local and _is_another_site_s_form():
-            raise Forbidden("Another site's page may not use this server, unless it is started with --key.")
+            raise Forbidden("Another site's page may not use this server, unless its owner gives it a key.")
         if self.key is None:
             return
         given = sent().get("api_key") or (request.authorization and request.authorization.token)

@@ -7,12 +7,13 @@ from flask import Flask, Response, request
 from pydantic import BaseModel, ConfigDict, Field
 from werkzeug.exceptions import BadRequest, HTTPException, RequestEntityTooLarge
 
-from hf_bantu.documents.formats import FORMATS
+from hf_bantu.documents.formats import FORMATS, TABLES
 from hf_bantu.errors import HfBantuError
 from hf_bantu.languages import language_name
 from hf_bantu.serving import fields
 from hf_bantu.serving.access import LOCAL, Access
 from hf_bantu.serving.libretranslate import LibreTranslate
+from hf_bantu.serving.messages import for_visitors
 from hf_bantu.serving.service import MAX_BYTES, MAX_CHARACTERS, MAX_FILE_BYTES, Service, check_length
 from hf_bantu.translation.drafts import Draft
 from hf_bantu.translation.translator import Translator
@@ -50,6 +51,7 @@ def make_app(translator: Translator, access: Access = LOCAL) -> Flask:
     app.get("/languages")(libre.languages)
     app.post("/detect")(libre.detect)
     app.post("/translate_file")(libre.translate_file)
+    app.post("/columns")(libre.columns)
     app.get("/download_file/<token>")(libre.download_file)
 
     @app.get("/")
@@ -81,14 +83,14 @@ def make_app(translator: Translator, access: Access = LOCAL) -> Flask:
 
     @app.before_request
     def admit() -> None:
-        if request.endpoint == "translate_file":
+        if request.endpoint in ("translate_file", "columns"):
             request.max_content_length = MAX_FILE_BYTES + 2**16  # with the form around it
         if request.method == "POST":
             access.check()
 
     @app.errorhandler(HfBantuError)
     def refuse(error: HfBantuError) -> tuple[dict[str, Any], int]:
-        return {"error": str(error)}, 400
+        return {"error": for_visitors(str(error))}, 400
 
     @app.errorhandler(HTTPException)
     def explain(error: HTTPException) -> tuple[dict[str, Any], int]:
@@ -114,6 +116,7 @@ def _settings(service: Service, access: Access) -> dict[str, Any]:
         "suggestions": False,
         "filesTranslation": True,
         "supportedFilesFormat": list(FORMATS),
+        "tableFormats": [suffix for suffix, kind in FORMATS.items() if kind in TABLES],
         "language": {side: {"code": code, "name": language_name(code)} for side, code in first.items()},
     }
 

@@ -1,22 +1,22 @@
 """LibreTranslate's API, which Weblate, subtitle editors and CAT tools speak."""
 
 import io
-from pathlib import PureWindowsPath
 from threading import Lock
 from typing import Any, Literal
 
-from flask import Response, request, send_file, url_for
+from flask import Response, current_app, request, send_file, url_for
 from pydantic import BaseModel, Field
 from werkzeug.exceptions import BadRequest, NotFound
 
 from hf_bantu.documents import formats
 from hf_bantu.documents.files import paragraphs_of
 from hf_bantu.documents.formats.html import translate_html
+from hf_bantu.errors import LanguageError
 from hf_bantu.languages import Direction, language_code, language_name
 from hf_bantu.serving import fields
 from hf_bantu.serving.downloads import MINUTES, Downloads
-from hf_bantu.serving.service import MAX_UNPACKED_BYTES, Service, check_length
-from hf_bantu.system.unpacking import check_unpacked
+from hf_bantu.serving.service import Service, check_length
+from hf_bantu.serving.uploads import columns_of, read_upload, review_sheet
 
 AUTO = "auto"
 MAX_TEXTS = 1_000
@@ -44,7 +44,7 @@ class Query(Texts, Languages):
     alternatives: int = 0
 
 
-class Upload(Languages):
+class FileQuery(Languages):
     column: str = ""
 
 
@@ -53,6 +53,7 @@ class LibreTranslate:
         self.service = service
         self.downloads = Downloads()
         self._one_file = Lock()  # an open document can take twenty times its unpacked size
+        self._one_table = Lock()  # apart, so that choosing a column does not wait for a translation
 
     def languages(self) -> list[dict[str, Any]]:
         directions = self.service.directions
@@ -79,7 +80,13 @@ class LibreTranslate:
             detected = self._source(
                 paragraphs_of(sample.encode(), "q.html") if is_html else texts, query.target
             )
-        job, _ = self.service.job("q", self._direction(query, detected))
+        try:
+            job, _ = self.service.job("q", self._direction(query, detected))
+        except LanguageError:
+            # Weblate adds a service only if this one request succeeds, and ignores the text that it gets.
+            if (texts, query.source, query.target) == (["test"], "en", "de"):
+                return {"translatedText": "" if isinstance(query.q, str) else [""]}
+            raise
         translations = (
             [translate_html(text, job) for text in texts] if is_html else job.translate_lines(texts)
         )
@@ -98,33 +105,38 @@ class LibreTranslate:
             return self._translate_file()
 
     def _translate_file(self) -> dict[str, Any]:
-        query = fields.read(Upload, "a form with file, source and target")
-        file = request.files.get("file")
-        if file is None or not file.filename:
-            raise BadRequest("file: Field required. Send a form with file, source and target.")
-        name = PureWindowsPath("".join(filter(str.isprintable, file.filename)))  # reads both kinds of slash
-        if name.suffix.lower() not in formats.FORMATS:
-            raise BadRequest(
-                f"{name.name} cannot be translated. Send one of these: {' '.join(formats.FORMATS)}."
-            )
-        content, column = file.read(), query.column or None
-        check_unpacked(content, name.name, MAX_UNPACKED_BYTES)
+        query = fields.read(FileQuery, "a form with file, source and target")
+        (path, content), column = read_upload(), query.column or None
         detected = None
         if query.source == AUTO:
-            detected = self._source(paragraphs_of(content, name.name, column=column), query.target)
-        job, drafts = self.service.job(name.name, self._direction(query, detected), column)
-        token = self.downloads.add(f"{name.stem}_{job.target}{name.suffix}", formats.rewrite(content, job))
+            detected = self._source(paragraphs_of(content, path.name, column=column), query.target)
+        direction = self._direction(query, detected)
+        job, drafts = self.service.job(path.name, direction, column)
+        translated, stem = formats.rewrite(content, job), f"{path.stem}_{job.target}"
+        sentences = [sentence for draft in drafts for sentence in draft.sentences]
         return {
-            "translatedFileUrl": url_for("download_file", token=token, _external=True),
-            "doubtfulSentences": sum(
-                bool(sentence.doubts) for draft in drafts for sentence in draft.sentences
-            ),
+            "translatedFileUrl": self._offer(f"{stem}{path.suffix}", translated),
+            "reviewSheetUrl": self._offer(f"{stem}_review.xlsx", review_sheet(sentences, direction)),
+            "doubtfulSentences": sum(bool(sentence.doubts) for sentence in sentences),
         }
 
+    def _offer(self, name: str, content: bytes) -> str:
+        return url_for("download_file", token=self.downloads.add(name, content), _external=True)
+
+    def columns(self) -> dict[str, Any]:
+        query = fields.read(Languages, "a form with file, source and target")
+        with self._one_table:
+            path, content = read_upload()
+            job, _ = self.service.job(path.name, self._direction(query, None))
+            return columns_of(content, job)
+
     def download_file(self, token: str) -> Response:
-        if (file := self.downloads.get(token)) is None:
-            raise NotFound(f"There is no such file. One is kept for {MINUTES} minutes: translate it again.")
-        return send_file(io.BytesIO(file.content), as_attachment=True, download_name=file.name)
+        if file := self.downloads.get(token):
+            return send_file(io.BytesIO(file.content), as_attachment=True, download_name=file.name)
+        if "text/html" in request.headers.get("Accept", ""):  # a person has followed the link
+            with current_app.open_resource("static/expired.html") as page:
+                return Response(page.read(), 404, mimetype="text/html")
+        raise NotFound(f"There is no such file. One is kept for {MINUTES} minutes: translate it again.")
 
     def _source(self, texts: list[str], target: str) -> dict[str, Any]:
         """The likeliest language among those that the model translates into the target."""

@@ -1,8 +1,5 @@
 """One translator, shared by all requests."""
 
-from collections.abc import Iterator
-from threading import Lock
-
 import numpy as np
 from flask import request
 from werkzeug.exceptions import ClientDisconnected, RequestEntityTooLarge
@@ -10,6 +7,7 @@ from werkzeug.exceptions import ClientDisconnected, RequestEntityTooLarge
 from hf_bantu.documents.job import Job
 from hf_bantu.languages import Direction
 from hf_bantu.languages.likelihoods import languages, log_likelihoods
+from hf_bantu.serving.sharing import Turns, batches, pausing
 from hf_bantu.translation.drafts import Draft, Segment, text_of
 from hf_bantu.translation.translator import Translator
 
@@ -18,16 +16,16 @@ MAX_TOTAL_CHARACTERS = 200_000  # of a list or a document
 MAX_BYTES = 2**20
 MAX_FILE_BYTES = 10 * 2**20
 MAX_UNPACKED_BYTES = 64 * 2**20
-TURN = 2_000  # characters, after which another request has its turn
+PREPARED = 10_000  # characters that are split into sentences in one turn, or checked after the model
 SAMPLE = 2_000  # characters that tell a language
 
 
 class Service:
     def __init__(self, translator: Translator) -> None:
-        self.translator = translator
+        self.translator = pausing(translator, self._give_way)
         self.directions = [Direction.parse(name) for name in translator.directions]
         self.languages = list(dict.fromkeys(code for direction in self.directions for code in direction))
-        self._one_at_a_time = Lock()  # a translation already uses every core
+        self._turns = Turns()  # a translation already uses every core
 
     def job(self, name: str, direction: Direction, column: str | None = None) -> tuple[Job, list[Draft]]:
         """A job for this request, and the list that gains its drafts."""
@@ -41,17 +39,21 @@ class Service:
                 raise RequestEntityTooLarge(
                     f"There is too much text. Send at most {MAX_TOTAL_CHARACTERS:,} characters at a time."
                 )
-            new = [translation for turn in _turns(segments) for translation in self._draft(turn, direction)]
+            groups = batches(segments, lambda segment: len(text_of(segment)), PREPARED)
+            new = [translation for group in groups for translation in self._draft(group, direction)]
             drafts.extend(new)
             return new
 
         return Job(name, draft, direction.source, direction.target, column), drafts
 
     def _draft(self, segments: list[Segment], direction: Direction) -> list[Draft]:
-        with self._one_at_a_time:
-            if request.environ.get("waitress.client_disconnected", bool)():  # as after Cancel on the page
-                raise ClientDisconnected
+        with self._turns:
+            _check_client()
             return self.translator.draft(segments, to=direction.target, source=direction.source)
+
+    def _give_way(self) -> None:
+        self._turns.give_way()
+        _check_client()
 
     def detect(self, text: str) -> dict[str, float]:
         """The model's languages, likeliest first, each with its probability among them in per cent."""
@@ -71,13 +73,6 @@ def check_length(text: str) -> None:
         )
 
 
-def _turns(segments: list[Segment]) -> Iterator[list[Segment]]:
-    turn, size = [], 0
-    for segment in segments:
-        turn.append(segment)
-        size += len(text_of(segment))
-        if size >= TURN:
-            yield turn
-            turn, size = [], 0
-    if turn:
-        yield turn
+def _check_client() -> None:
+    if request.environ.get("waitress.client_disconnected", bool)():  # as after Cancel on the page
+        raise ClientDisconnected

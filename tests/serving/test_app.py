@@ -116,7 +116,8 @@ def test_the_command_shows_only_a_key_that_it_made(monkeypatch, capsys, translat
 def test_every_route_that_works_needs_the_key(serve):
     url = serve(key="secret")
     query = {"q": "red", "source": "en", "target": "zu"}
-    for route, files in ("translate", None), ("detect", None), ("translate_file", {"file": ("a.txt", "red")}):
+    table = {"file": ("a.csv", "English\nred\n")}
+    for route, files in ("translate", None), ("detect", None), ("translate_file", table), ("columns", table):
         answers = [
             requests.post(url + route, data={**query, "api_key": key}, files=files, timeout=60)
             for key in (None, "wrong é", "secret")

@@ -3,6 +3,7 @@ import requests
 from libretranslatepy import LibreTranslateAPI
 
 from hf_bantu.serving import downloads
+from tests.pretending import pretend
 
 XHOSA = "Ndiyabulela kakhulu ngoncedo lwakho, ndiza kubuya ngomso ekuseni"
 EN_ZU = {"source": "en", "target": "zu"}
@@ -52,7 +53,7 @@ def test_the_shape_of_an_answer(url, query, answer):
         ("translate", {"json": {**EN_ZU, "q": ["a" * 9000] * 30}}, 413, "too much text"),
         ("detect", {"json": {"q": ""}}, 400, "q: "),
         ("translate_file", {"data": EN_ZU}, 400, "file: Field required"),
-        ("translate_file", {"data": EN_ZU, "files": {"file": ("a.pdf", "x")}}, 400, ".docx .html"),
+        ("translate_file", {"data": EN_ZU, "files": {"file": ("a.pptx", "x")}}, 400, ".docx .html"),
         ("translate_file", {"data": EN_ZU, "files": {"file": ("a.docx", "x")}}, 400, "not a Word document"),
     ],
 )
@@ -60,6 +61,22 @@ def test_the_shape_of_an_error(url, route, sent, status, message):
     answer = requests.post(url + route, **sent, timeout=60)
     assert (answer.status_code, list(answer.json())) == (status, ["error"])
     assert message in answer.json()["error"]
+
+
+@pytest.mark.parametrize(("test", "nothing"), [(["test"], [""]), ("test", "")])
+def test_weblate_s_check_passes_and_gets_no_text_in_a_wrong_language(serve, engine, test, nothing):
+    route = f"{serve(key='secret')}translate"
+    check = {"api_key": "secret", "q": test, "source": "en", "target": "de"}
+    assert requests.post(route, json=check, timeout=60).json() == {"translatedText": nothing}
+    for change, status in ({"q": "red"}, 400), ({"target": "fr"}, 400), ({"api_key": "wrong"}, 403):
+        assert requests.post(route, json=check | change, timeout=60).status_code == status
+    assert engine.given == []
+
+
+def test_a_model_that_knows_german_translates_weblate_s_check(serve):
+    url = serve(pretend({"test": "Probe"}, "en-de"))
+    answer = requests.post(f"{url}translate", json={"q": "test", "source": "en", "target": "de"}, timeout=60)
+    assert answer.json() == {"translatedText": "Probe"}
 
 
 def test_a_file_is_translated_and_kept_for_a_while(url, monkeypatch):

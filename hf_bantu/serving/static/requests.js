@@ -1,11 +1,14 @@
 // Asking the server.
 
+const NEEDS_KEY = "This server needs a key. Ask its owner for the right one, and type it in the Key box.";
+
 export async function ask(route, options) {
   const response = await fetch(route, options).catch(() => {
     throw new Error("The server does not answer. Is it still running?");
   });
   const answer = await response.json().catch(() => null);
   if (response.ok && answer) return answer;
+  if (response.status === 403 && answer) throw new Error(NEEDS_KEY);
   throw new Error(answer?.error ?? `The server gave no usable answer (status ${response.status}).`);
 }
 
@@ -14,11 +17,15 @@ export class Desk {
   #current = null;
 
   constructor(status, cancel, input) {
-    Object.assign(this, { status, cancel });
+    Object.assign(this, { status, cancel, input });
     cancel.addEventListener("click", () => {
       this.stop("Cancelled.");
       input.focus();
     });
+  }
+
+  get isBusy() {
+    return this.#current !== null;
   }
 
   say(message, className = "") {
@@ -27,6 +34,8 @@ export class Desk {
 
   complain(message) {
     this.say(message, "error");
+    const typesElsewhere = document.activeElement !== this.input && document.activeElement.matches("textarea");
+    if (!typesElsewhere) this.status.scrollIntoView({ block: "nearest" });
   }
 
   stop(message = "") {
