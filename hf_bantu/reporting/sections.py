@@ -9,13 +9,31 @@ from hf_bantu.evaluation.comparison.records import Marks, Ranking, Ratings
 from hf_bantu.reporting import plots, tables
 from hf_bantu.reporting.pages.document import Block, Bullets, Cell, Gallery, Heading, Paragraph, Table
 from hf_bantu.reporting.ratings.reading import FOLDER, KEY
-from hf_bantu.reporting.words import ABSENT, METRICS, counted, difference, languages, listed, p_value
+from hf_bantu.reporting.sampling import rows_to_show
+from hf_bantu.reporting.words import (
+    ABSENT,
+    METRICS,
+    counted,
+    difference,
+    languages,
+    listed,
+    meanings,
+    p_value,
+)
 from hf_bantu.scoring.counts import corpus_score, signatures
 from hf_bantu.scoring.significance import RESAMPLES
 
 MOST_PROBLEMS = 20
 CONTRASTED_SENTENCES, CONTRASTED_SYSTEMS = 5, 4
 FEWEST_WORDS = 5  # the chrF of a shorter sentence swings by chance
+COLUMN_NOTES = {
+    "BLEU gain": "The intervals are not corrected, so one may exclude zero and have no star.",
+    "Off target": "Off target is the share of the output in another language.",
+    "Length ratio": "The length ratio is words out over words in the references.",
+    "BLEU deviation": "A deviation is the standard deviation over seeds.",
+    "BLEU, lower-cased": "Lower-cased BLEU is for comparing with work that ignores case.",
+    "Bits per character": "Fewer bits per character are better, whatever a model's vocabulary.",
+}
 
 
 def scores(comparison: Comparison) -> Iterator[Block]:
@@ -23,25 +41,18 @@ def scores(comparison: Comparison) -> Iterator[Block]:
     sentences = counted(ranking.sentences, "test sentence")
     yield Heading("Scores")
     yield Paragraph(f"{languages(comparison.test.direction)} on {sentences}, ranked by BLEU.")
-    yield tables.scores_table(ranking)
-    yield Paragraph(
-        f"{tables.legend(ranking)} The intervals are not corrected, so one may exclude zero and have no "
-        "star. Off target is the share of the output in another language. The length ratio is words out "
-        "over words in the references.",
-        "note",
-    )
+    yield (table := tables.scores_table(ranking))
+    yield Paragraph(" ".join([tables.legend(ranking), *_notes_on(table)]), "note")
     yield Gallery([plots.scores(comparison, metric) for metric in METRICS])
     yield Table(["Row", "What it is"], [[x.name, x.description] for x in comparison.systems], "prose")
     yield from whole_set(ranking)
     yield Heading("Further figures", 3)
-    details = tables.details_table(ranking)
-    yield details
-    explanations = {
-        "BLEU deviation": "A deviation is the standard deviation over seeds.",
-        "BLEU, lower-cased": "Lower-cased BLEU is for comparing with work that ignores case.",
-        "Bits per character": "Fewer bits per character are better, whatever a model's vocabulary.",
-    }
-    yield Paragraph(" ".join(text for name, text in explanations.items() if name in details.header), "note")
+    yield (details := tables.details_table(ranking))
+    yield Paragraph(" ".join(_notes_on(details)), "note")
+
+
+def _notes_on(table: Table) -> list[str]:
+    return [note for column, note in COLUMN_NOTES.items() if column in table.header]
 
 
 def whole_set(ranking: Ranking) -> Iterator[Block]:
@@ -60,19 +71,21 @@ def differences(comparison: Comparison) -> Iterator[Block]:
         f"How far {best} leads each other row. A corrected p is the chance of seeing so large a difference "
         "between equally good systems, allowing for the number of comparisons."
     )
-    yield leads_table(comparison, "Against", {other: (best, other) for other in others})
+    yield from leads(comparison, "Against", {other: (best, other) for other in others})
     yield Paragraph("results.json compares every pair of rows.", "note")
 
 
-def leads_table(comparison: Comparison, title: str, pairs: Mapping[str, tuple[str, str]]) -> Table:
-    rows = []
+def leads(comparison: Comparison, title: str, pairs: Mapping[str, tuple[str, str]]) -> Iterator[Block]:
+    """A table, and what its marks mean."""
+    rows, shown = [], []
     for name, (row, against) in pairs.items():
         cells: list[str | Cell] = [name]
         for metric in METRICS:
-            lead = comparison.lead(row, against, metric)
+            shown.append(lead := comparison.lead(row, against, metric))
             cells += [difference(lead), p_value(lead.p_holm)]
         rows.append(cells)
-    return Table([title, "BLEU lead", "Corrected p", "chrF lead", "Corrected p"], rows)
+    yield Table([title, "BLEU lead", "Corrected p", "chrF lead", "Corrected p"], rows)
+    yield Paragraph(" ".join(["In brackets, 95% intervals.", *meanings(shown)]), "note")
 
 
 def featured(comparison: Comparison) -> list[str]:
@@ -98,7 +111,8 @@ def most_different(comparison: Comparison) -> Iterator[Block]:
     chrf = np.array([corpus_score(scored.counts[0][:, None], "chrf") for scored in ranked])  # (systems, rows)
     gaps = np.ptp(chrf, axis=0)
     is_short = [len(test.sources[row].split()) < FEWEST_WORDS for row in comparison.rows]
-    places = sorted(np.flatnonzero(gaps), key=lambda place: (is_short[place], -gaps[place]))
+    can_show = np.isin(comparison.rows, rows_to_show(comparison))
+    places = sorted(np.flatnonzero(gaps * can_show), key=lambda place: (is_short[place], -gaps[place]))
     if not places:
         return
     yield Heading("Where they differ most")

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from hf_bantu.evaluation.comparison.ranking import Comparison
-from hf_bantu.evaluation.comparison.records import Lead, Ranking
-from hf_bantu.reporting.words import METRICS, counted, languages, listed, p_value, signed
+from hf_bantu.evaluation.comparison.records import Lead, Ranking, Standing
+from hf_bantu.reporting.words import METRICS, counted, is_zero, languages, listed, p_value, signed
 
 SHORT, LONG = 0.75, 1.25  # of the references' length
 MUCH_OFF_TARGET = 0.2
@@ -12,8 +12,8 @@ LOW_BLEU = 1.0
 
 
 def summarise(comparison: Comparison) -> Iterator[str]:
-    best = comparison.systems[0]
-    yield _winner(comparison)
+    best, tied = comparison.systems[0], _tied(comparison.ranking)
+    yield _tie(comparison, tied) if len(tied) > 1 else _winner(comparison)
     yield f"{best.name}: {best.description}"
     if len(comparison.ranked) > 1:
         yield from _margins(comparison)
@@ -21,12 +21,30 @@ def summarise(comparison: Comparison) -> Iterator[str]:
     yield from cautions(comparison.ranking)
 
 
+def _tied(ranking: Ranking) -> list[Standing]:
+    """The first row, and those that it leads by too little BLEU to show."""
+    return [row for row in ranking.rows if is_zero(ranking.rows[0].bleu.mean - row.bleu.mean)]
+
+
+def _tie(comparison: Comparison, tied: list[Standing]) -> str:
+    ranking = comparison.ranking
+    chrf = [f"{row.chrf.mean:.1f}" for row in tied]
+    return (
+        f"For {languages(comparison.test.direction)}, {listed(row.row for row in tied)} tie"
+        f"{_at_this_budget(ranking)}, with BLEU {tied[0].bleu.mean:.1f} over "
+        f"{counted(ranking.sentences, 'test sentence')}. "
+        f"Their chrF is {listed(chrf) if len(set(chrf)) > 1 else chrf[0]}."
+    )
+
+
+def _at_this_budget(ranking: Ranking) -> str:
+    return " at this budget" if any(row.still_improving for row in ranking.rows) else ""
+
+
 def _winner(comparison: Comparison) -> str:
     ranking, system = comparison.ranking, comparison.systems[0]
     best, *others = ranking.rows
-    place = "ranks first" if others else "is the only row so far"
-    if others and any(row.still_improving for row in ranking.rows):
-        place += " at this budget"
+    place = f"ranks first{_at_this_budget(ranking)}" if others else "is the only row so far"
     seeds = f"{counted(len(best.seeds), 'seed')} and " if system.recipe else ""
     return (
         f"For {languages(comparison.test.direction)}, {best.row} {place}, with BLEU {best.bleu.mean:.1f} and "
@@ -45,10 +63,10 @@ def _margins(comparison: Comparison) -> Iterator[str]:
     else:
         name = "" if baseline == "baseline" else f", {baseline},"
         yield _margin(f"the baseline{name}", leads[baseline])
-    if second != baseline:
+    if second != baseline and not is_zero(leads[second].value):  # a tie is in the headline
         yield _margin(f"the runner-up, {second},", leads[second])
     by_chrf = comparison.lead(best, second, "chrf")
-    if by_chrf.is_settled and by_chrf.value > 0 and not leads[second].significant:
+    if by_chrf.is_settled and round(by_chrf.value, 1) > 0 and not leads[second].significant:
         yield f"Its lead of {by_chrf.value:.1f} in chrF over {second} does pass the test."
     close = [other for other, lead in leads.items() if not lead.significant and not lead.still_improving]
     if len(close) == len(others) > 2:
@@ -58,7 +76,7 @@ def _margins(comparison: Comparison) -> Iterator[str]:
 
 
 def _margin(other: str, lead: Lead) -> str:
-    if abs(lead.value) < 1e-9:
+    if is_zero(lead.value):
         return f"It has the same BLEU as {other.rstrip(',')}."
     p = p_value(lead.p_holm)
     facts = f"corrected p {p}" if p.startswith("<") else f"corrected p = {p}"
@@ -113,7 +131,7 @@ def cautions(ranking: Ranking) -> Iterator[str]:
     if ranking.unranked:
         yield not_ranked(ranking.unranked)
     best, by_chrf = rows[0], max(rows, key=lambda row: row.chrf.mean)
-    if by_chrf is not best:
+    if by_chrf not in _tied(ranking) and not is_zero(by_chrf.chrf.mean - best.chrf.mean):
         yield (
             f"BLEU and chrF disagree on the winner: by chrF it is {by_chrf.row}, with "
             f"{by_chrf.chrf.mean:.1f} against {best.chrf.mean:.1f} for {best.row}."

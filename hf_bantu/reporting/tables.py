@@ -44,7 +44,7 @@ def _table(ranking: Ranking, columns: Columns) -> Table:
         if any(cell.text != ABSENT for cell in cells):
             shown[title] = cells
     for metric, title in SCORE_TITLES.items():
-        means = [row.score(metric).mean for row in ranking.rows]
+        means = [round(row.score(metric).mean, 1) for row in ranking.rows]  # as they are shown
         if title in shown and len(means) > 1:
             scored = zip(shown[title], means, strict=True)
             shown[title] = [replace(cell, is_best=mean == max(means)) for cell, mean in scored]
@@ -79,15 +79,11 @@ def whole_set_table(ranking: Ranking) -> Table:
 
 
 def legend(ranking: Ranking) -> str:
+    gains = [gain for row in ranking.rows for gain in (row.bleu_gain, row.chrf_gain) if gain]
     parts = ["In brackets, 95% intervals."]
-    gains = [row.bleu_gain for row in ranking.rows if row.bleu_gain]
     if gains:
         parts.append(f"A gain is over {ranking.baseline}.")
-        parts.append(f"{words.SIGNIFICANT} Significant at 5% after Holm's correction.")
-    if any(not gain.counts_seeds for gain in gains):
-        parts.append(f"{words.ONE_SEED} From one seed, so only the test sentences are counted.")
-    if any(row.still_improving for row in ranking.rows):
-        parts.append(f"{words.STILL_IMPROVING} Still improving when it stopped, so no verdict is drawn.")
+    parts += words.meanings(gains, still_improving=any(row.still_improving for row in ranking.rows))
     return " ".join(parts)
 
 
@@ -107,7 +103,7 @@ def _csv_row(row: dict[str, Any]) -> dict[str, Any]:
             cells[f"{name}_{part}"] = figure.get(part)
     cells |= {f"{name}_{end}": row[name].get(end) for name in words.METRICS for end in ("low", "high")}
     cells |= {name: row.get(name) for name in ("still_improving", "seen_in_training")}
-    return {name: float(f"{cell:.6g}") if isinstance(cell, float) else cell for name, cell in cells.items()}
+    return {name: float(f"{cell:z.6g}") if isinstance(cell, float) else cell for name, cell in cells.items()}
 
 
 def as_csv(rankings: Mapping[str, Ranking]) -> str:

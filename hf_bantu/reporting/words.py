@@ -10,6 +10,11 @@ from hf_bantu.reporting.pages.document import Cell
 METRICS = {"bleu": "BLEU", "chrf": "chrF"}  # those whose differences are tested
 ABSENT = "–"
 SIGNIFICANT, ONE_SEED, STILL_IMPROVING = "*", "†", "‡"
+MEANINGS = {
+    SIGNIFICANT: "Significant at 5% after Holm's correction.",
+    ONE_SEED: "From one seed, so only the test sentences are counted.",
+    STILL_IMPROVING: "Still improving when it stopped, so no verdict is drawn.",
+}
 
 
 def languages(direction: Direction | str) -> str:
@@ -45,22 +50,39 @@ def with_interval(figure: Spread) -> Cell:
 
 
 def signed(value: float) -> str:
-    return f"{value:+.1f}".replace("-", "−")
+    """What rounds to zero has no sign."""
+    return "0.0" if is_zero(value) else f"{value:+.1f}".replace("-", "−")
+
+
+def is_zero(value: float) -> bool:
+    """As it is shown, to one decimal place."""
+    return round(value, 1) == 0
 
 
 def difference(lead: Lead | None) -> Cell:
     """+1.2* [+0.4, +2.0]"""
     if not lead:
         return Cell(ABSENT)
-    marks = {
+    cell = Cell(signed(lead.value) + _marks(lead))
+    if lead.low is None or lead.high is None:
+        return cell
+    return replace(cell, interval=f"[{signed(lead.low)}, {signed(lead.high)}]")
+
+
+def _marks(lead: Lead) -> str:
+    applies = {
         SIGNIFICANT: lead.is_settled,
         ONE_SEED: not lead.counts_seeds,
         STILL_IMPROVING: bool(lead.still_improving),
     }
-    cell = Cell(signed(lead.value) + "".join(mark for mark, applies in marks.items() if applies))
-    if lead.low is None or lead.high is None:
-        return cell
-    return replace(cell, interval=f"[{signed(lead.low)}, {signed(lead.high)}]")
+    return "".join(mark for mark in MEANINGS if applies[mark])
+
+
+def meanings(leads: Iterable[Lead], *, still_improving: bool = False) -> list[str]:
+    """Of the marks that these leads get. That of significance is always given, as its absence says much."""
+    shown = {mark for lead in leads for mark in SIGNIFICANT + _marks(lead)}
+    shown |= {STILL_IMPROVING} if still_improving else set()
+    return [f"{mark} {meaning}" for mark, meaning in MEANINGS.items() if mark in shown]
 
 
 def p_value(p: float) -> str:

@@ -32,7 +32,11 @@ def write_report(folder: Path, title: str, results: ComparisonResults, sections:
     write_text(folder / "report.html", as_html(title, blocks))
     write_text(folder / "table.csv", as_csv(results.table))
     write_text(folder / "table.tex", as_latex(results.table))
-    # JSON has no infinite perplexity.
-    content = json.loads(results.model_dump_json(by_alias=True), parse_constant=lambda _: None)
+    # JSON has no infinite perplexity. Adding zero turns the -0.0 of a reversed tie into 0.0.
+    content = json.loads(
+        results.model_dump_json(by_alias=True),
+        parse_constant=lambda _: None,
+        parse_float=lambda number: float(number) + 0.0,
+    )
     write_json(folder / RESULTS, content)
     return content

@@ -19,6 +19,7 @@ from hf_bantu.reporting.plots import drawing
 from hf_bantu.reporting.study import report
 from hf_bantu.reporting.study.comparisons import work_out
 from hf_bantu.reporting.study.curves import Curve, curves_of, draw_panels
+from hf_bantu.reporting.words import signed
 from hf_bantu.scoring.counts import count
 from tests import made_up
 from tests.browser import browser, page  # noqa: F401
@@ -137,8 +138,31 @@ def test_names_stay_text_in_csv_and_latex(full):
         results["table"]["en-zu"]["rows"][0]["bleu"]["mean"], rel=1e-5
     )
     latex = read(study, "table.tex")
-    assert r"=1+1 \$\textasciicircum{}\$ 5\% &" in latex and r"transfer\_related &" in latex
+    assert r"=1+1 \$\textasciicircum{}\$ 5\% &" in latex and r"transfer\_\allowbreak{}related &" in latex
     assert latex.isascii()
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not on PATH")
+@pytest.mark.parametrize("options", ["10pt", "11pt,a4paper,twocolumn"])
+def test_the_latex_table_fits_a_paper_unscaled(full, tmp_path, options):
+    table = read(full[0], "table.tex")
+    packages = table.splitlines()[0].removeprefix("% Needs ")
+    paper = rf"\documentclass[{options}]{{article}}{packages}\begin{{document}}{table}\end{{document}}"
+    write(tmp_path / "paper.tex", paper)
+    command = ["pdflatex", "-interaction=nonstopmode", "-draftmode", "paper.tex"]
+    log = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
+    assert "Overfull" not in log and "too large" not in log and "resizebox" not in table
+    assert r"System & BLEU & Gain & chrF & Gain \\" in table
+
+
+def test_the_page_scrolls_sideways_at_no_width(full, page):  # noqa: F811
+    page.goto((full[0].path / "report.html").as_uri())
+    too_narrow = []
+    for width in (320, 740, 768, 820, 928, 929, 1024):
+        page.set_viewport_size({"width": width, "height": 700})
+        if page.evaluate("document.documentElement.scrollWidth") > width:
+            too_narrow.append(width)
+    assert too_narrow == []
 
 
 def test_a_phone_shows_every_figure_with_its_label_and_needs_no_other_file(full, page):  # noqa: F811
@@ -213,6 +237,33 @@ def test_one_seed_and_no_baseline_are_said(tmp_path):
     assert "no baseline in the ranking" in summary and "One seed gives no deviation" in summary
     assert "seeds are not counted" in summary and "unlikely" not in summary
     assert (best["bleu"]["deviation"], best["bleu_gain"]) == (None, None)
+    scores, differences = read(study, "report.md").split("## Differences")
+    assert "\\*† " in differences and "\\* Significant" in differences and "† From one seed" in differences
+    assert "star" not in scores and "Significant" not in scores  # it has no gains to mark
+
+
+def test_a_tie_is_no_win_and_has_no_negative_zero(tmp_path):
+    study = MadeUpStudy(tmp_path, count=20)
+    for name, right in ("first", 1), ("baseline", 1), ("worse", 0.5):
+        study.add(name, right, seeds=[1])
+    study.plan["rows"].reverse()
+    write(tmp_path / "study.json", study.plan)
+    summary = report(tmp_path, sentences=False)["summary"]
+    assert "baseline and first tie, with BLEU 100.0 over 20 test sentences" in summary[0]
+    everything = "".join(read(study, name) for name in TEXT_FILES)
+    assert "ranks first" not in everything and not re.search(r"[-−+]\$?0\.0\b", everything)
+    assert [signed(value) for value in (-0.04, 0.04, -0.06)] == ["0.0", "0.0", "−0.1"]
+
+
+def test_a_sentence_whose_reference_is_its_source_is_never_a_sample(tmp_path):
+    study = MadeUpStudy(tmp_path, count=20)
+    test = study.test_set("en-zu")
+    test["target"][2:] = [f"{source.upper()}." for source in test["source"][2:]]
+    study.add("baseline", 0.2, seeds=[1])
+    study.add("other", 1, seeds=[1])
+    report(tmp_path)
+    text = read(study, "report.md")
+    assert [source for source in test["source"] if source in text] == test["source"][:2]
 
 
 def test_equal_rows_could_be_chance(tmp_path):

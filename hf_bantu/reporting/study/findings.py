@@ -25,7 +25,7 @@ def kinship(study: Study, comparison: Comparison) -> Iterator[Block]:
         yield Paragraph(f"Both languages were cut to {equal:,} pairs, so size does not explain a lead.")
     else:
         yield Paragraph("The two were not cut to equal amounts, so a lead may be from size, not kinship.")
-    yield sections.leads_table(comparison, "Rows", pairs)
+    yield from sections.leads(comparison, "Rows", pairs)
 
 
 def learning(study: Study, comparison: Comparison) -> Iterator[Block]:

@@ -13,6 +13,7 @@ from hf_bantu.languages import Direction
 from hf_bantu.records import Json
 from hf_bantu.reporting import sections
 from hf_bantu.reporting.pages.document import Block, Gallery, Heading, Paragraph, Table
+from hf_bantu.reporting.sampling import is_copy, rows_to_show
 from hf_bantu.reporting.study import plots
 from hf_bantu.reporting.words import listed
 
@@ -46,7 +47,9 @@ def translations(study: Study, comparison: Comparison) -> Iterator[Block]:
     yield Heading("Translations")
     if not samples.sources:
         yield Paragraph(
-            "This report quotes no corpus sentence, and the phrasebook lacks its source language."
+            "Every test sentence has its own source as its reference, so none is shown."
+            if study.may_quote
+            else "This report quotes no corpus sentence, and the phrasebook lacks its source language."
         )
         return
     if not study.may_quote:
@@ -54,7 +57,7 @@ def translations(study: Study, comparison: Comparison) -> Iterator[Block]:
     elif study.record.data.phrasebook:
         yield Paragraph(FROM_PHRASEBOOK)
     else:
-        yield Paragraph("Test sentences, chosen by their length alone.")
+        yield Paragraph("Test sentences, chosen by their length, and never by their scores.")
     _ask_the_models(study, comparison, samples)
     names = [system.name for system in comparison.systems if system.name in samples.translations]
     for number, (source, reference) in enumerate(zip(samples.sources, samples.references, strict=True)):
@@ -80,7 +83,7 @@ def _at_lengths(lengths: dict[int, int], shares: tuple[float, ...]) -> list[int]
 
 
 def _of_test_set(comparison: Comparison) -> Samples:
-    lengths = {int(row): len(comparison.test.sources[row]) for row in comparison.rows}
+    lengths = {row: len(comparison.test.sources[row]) for row in rows_to_show(comparison)}
     rows = _at_lengths(lengths, (0.1, 0.4, 0.7))
     chosen = comparison.test.select(rows)
     known = {
@@ -92,6 +95,7 @@ def _of_test_set(comparison: Comparison) -> Samples:
 def _of_phrasebook(direction: Direction) -> Samples:
     lines = (PHRASEBOOK / "phrasebook.tsv").read_text(encoding="utf-8").splitlines()
     rows = [row for row in csv.DictReader(lines, delimiter="\t") if direction.source in row]
+    rows = [row for row in rows if not is_copy(row[direction.source], row.get(direction.target, ""))]
     lengths = {number: len(row[direction.source]) for number, row in enumerate(rows)}
     chosen = [rows[number] for number in _at_lengths(lengths, (0.99, 0.8, 0.5))]  # they are all short
     return Samples(
