@@ -53,7 +53,7 @@ def test_the_report_shows_the_widest_gap_reads_ratings_and_can_do_without_senten
     rated = hf_bantu.report(output, sentences=False)["ratings"]["rows"]
     assert (rated[-1]["row"], rated[-1]["meaning"]["mean"]) == ("spoilt", pytest.approx(56 / 12))
     public = "".join((output / name).read_text("utf-8") for name in ("report.html", "results.json"))
-    assert [each for each in (*sources, *references, str(tmp_path)) if each in public] == []
+    assert [text for text in (*sources, *references, str(tmp_path)) if text in public] == []
     with pytest.raises(hf_bantu.HfBantuError, match="on another test set"):
         hf_bantu.compare([first], src=src, ref=second, output=output)
 
@@ -77,7 +77,7 @@ def test_what_one_system_was_trained_on_is_left_out_for_all(learnt_run, made_up_
 def test_systems_get_the_shortest_names_that_differ(tmp_path):
     paths = [*files(tmp_path / "a", out=["x"], own=["x"]), *files(tmp_path / "b", out=["x"])]
     found = find_systems([*paths, "facebook/nllb-200", f"Last year={paths[0]}"])
-    assert [each.name for each in found] == ["a-out.txt", "own", "b-out.txt", "nllb-200", "Last year"]
+    assert [system.name for system in found] == ["a-out.txt", "own", "b-out.txt", "nllb-200", "Last year"]
 
 
 @pytest.mark.parametrize(

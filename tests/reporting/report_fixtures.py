@@ -65,7 +65,7 @@ class MadeUpStudy:
         write(self.path / "study.json", self.plan)
         for seed in seeds if right is not None else ():
             chance = random.Random(f"{name} {seed}")
-            scores = {each: self._translate(row, seed, each, right, change, chance) for each in directions}
+            scores = {pair: self._translate(row, seed, pair, right, change, chance) for pair in directions}
             results = {"format_version": 1, "scores": scores, "training": {"seconds": 120}, "stages": stages}
             write(self.folder.run(row, seed) / "results.json", results)
         return row

@@ -36,7 +36,7 @@ def offer(study):
 
 def collect(study, sentences=True):
     found = read_ratings(study.path, may_quote=sentences).model_dump()
-    return {each["row"]: each["meaning"]["mean"] for each in found["rows"]}, found
+    return {rated["row"]: rated["meaning"]["mean"] for rated in found["rows"]}, found
 
 
 def lines(study, name="sheet.xlsx"):
@@ -87,7 +87,9 @@ def test_several_raters_who_sort_move_columns_and_save_as_csv(study):
         csv.writer(file, delimiter=";").writerows([header, *([*x[:3], f" {x[3] - 1},0", 3] for x in rows)])
     write(study.path / "ratings/~$one.xlsx", "Excel's lock")
     found = report(study.path, sentences=False)["ratings"]
-    means = [(each["row"], each["meaning"]["mean"], each["meaning"]["sentences"]) for each in found["rows"]]
+    means = [
+        (rated["row"], rated["meaning"]["mean"], rated["meaning"]["sentences"]) for rated in found["rows"]
+    ]
     assert means == [("the reference", 4.5, 8), ("good", 3.5, 8), ("poor", 1.5, 8)]
     assert (found["files"], found["problems"]) == (2, [])
     assert "| good | 3.5 ± 0.0 | 8 | 3.0 ± 0.0 | 8 |" in (study.path / "report.md").read_text("utf-8")

@@ -66,8 +66,8 @@ def test_the_summary_names_the_winner_its_lead_and_what_is_missing(full):
     assert (
         f"baseline by {best['bleu_gain']['value']:.1f} BLEU" in second and "unlikely to be chance" in second
     )
-    assert any("17 of 20 runs finished (1 failed and 2 pending)" in each for each in others)
-    assert not any("One seed" in each for each in others)  # an untouched model has no seeds to differ
+    assert any("17 of 20 runs finished (1 failed and 2 pending)" in line for line in others)
+    assert not any("One seed" in line for line in others)  # an untouched model has no seeds to differ
 
 
 def test_the_table_holds_the_runs_means_and_gains_over_each_directions_baseline(full):
@@ -88,21 +88,21 @@ def test_the_table_holds_the_runs_means_and_gains_over_each_directions_baseline(
 
 def test_every_pair_is_compared_and_corrected_within_its_question(full):
     found = [x for x in full[1]["comparisons"] if (x["direction"], x["metric"]) == ("en-zu", "bleu")]
-    assert len({frozenset((each["row"], each["against"])) for each in found}) == len(found) == 10
-    sizes = {(each["question"], each["corrected_for"]) for each in found}
+    assert len({frozenset((lead["row"], lead["against"])) for lead in found}) == len(found) == 10
+    sizes = {(lead["question"], lead["corrected_for"]) for lead in found}
     assert sizes == {("baseline", 4), ("kinship", 1), ("ranking", 5)}
-    lowest = min((each for each in found if each["question"] == "ranking"), key=lambda each: each["p"])
+    lowest = min((lead for lead in found if lead["question"] == "ranking"), key=lambda lead: lead["p"])
     assert lowest["p_holm"] / lowest["p"] == pytest.approx(5)
 
 
 def test_cut_rows_are_on_the_curve_and_not_in_the_table(full):
     _, results = full
-    assert [(each["row"], each["pairs"]) for each in results["by_size"]] == [
+    assert [(point["row"], point["pairs"]) for point in results["by_size"]] == [
         ("transfer_related-100", 100),
         ("transfer_related", 300),
     ]
     assert "transfer_related-100" not in [row["row"] for row in results["table"]["en-zu"]["rows"]]
-    assert [(each["words"], each["sentences"]) for each in results["by_length"]] == [
+    assert [(group["words"], group["sentences"]) for group in results["by_length"]] == [
         ([4, 7], 24),
         ([8, 10], 16),
     ]
@@ -125,9 +125,9 @@ def test_the_page_says_what_was_not_run_and_credits_the_data(full):
         "1,234 lines of isiZulu",
         "The 40 test pairs of en-zu",
     ]
-    assert [each for each in wanted if each not in text] == []
+    assert [phrase for phrase in wanted if phrase not in text] == []
     pictures = re.findall(r"\]\((plots/.*?)\)", text)
-    assert len(pictures) == 6 and all((study.path / each).read_bytes()[1:4] == b"PNG" for each in pictures)
+    assert len(pictures) == 6 and all((study.path / path).read_bytes()[1:4] == b"PNG" for path in pictures)
 
 
 def test_names_stay_text_in_csv_and_latex(full):
@@ -182,7 +182,7 @@ def test_a_phone_shows_every_figure_with_its_label_and_needs_no_other_file(full,
     assert page.evaluate("[...document.images].filter(image => image.naturalWidth).length") == 6
     assert page.inner_text("body").count(HOSTILE) == 2
     assert page.locator("[onclick], script").count() == 0
-    assert [each for each in requested if not each.startswith("data:")] == [address]
+    assert [url for url in requested if not url.startswith("data:")] == [address]
 
 
 @pytest.mark.skipif(not shutil.which("pdftohtml"), reason="poppler's pdftohtml is not on PATH")
@@ -292,7 +292,7 @@ def test_a_damaged_run_is_named_and_never_scored_out_of_line(tmp_path):
     write(study.folder.run(row, 2) / "results.json", "{")
     results = figures(study)
     assert [run["seed"] for run in results["runs"]] == [3]
-    assert [each["state"] for each in results["unfinished"]] == ["unreadable"] * 2
+    assert [run["state"] for run in results["unfinished"]] == ["unreadable"] * 2
     assert "1 lines for 20 test sentences" in results["unfinished"][0]["reason"]
 
 
@@ -332,7 +332,7 @@ def test_a_childs_curve_goes_on_from_its_parents():
         return StageResult(kind="train", steps=steps, curve=curve)
 
     results = SimpleNamespace(stages=[stage("en-xh", 40), StageResult(kind="generate"), stage("en-zu", 20)])
-    planned = [SimpleNamespace(start_from=each) for each in (None, None, 1)]
+    planned = [SimpleNamespace(start_from=parent) for parent in (None, None, 1)]
     manifest = SimpleNamespace(request=SimpleNamespace(stages=planned))
     assert list(curves_of(Run(1, None, results, manifest, {}), "en-zu", False)) == [
         ("en-xh", [10, 40], [0.1, 0.025], None),
@@ -351,7 +351,7 @@ def test_panels_show_a_single_evaluation_one_colour_a_direction_and_whole_names(
             draw_panels(by_row, x, "en-zu", None) for x in (["transfer_distant", LONG_NAME], ["later"])
         ]
         pictures[0].draw_without_rendering()
-    lines = [line for each in pictures for axes in each.axes for line in axes.lines]
+    lines = [line for figure in pictures for axes in figure.axes for line in axes.lines]
     colours = {(line.get_label(), line.get_color()) for line in lines if len(line.get_label()) == 5}
     assert len(colours) == len({colour for _, colour in colours}) == 4
     [single] = [line for line in lines if len(line.get_xdata()) == 1]
@@ -381,7 +381,7 @@ def test_a_real_run_with_sentences_then_without_then_without_weights(tmp_path, l
 
     report(tmp_path, sentences=False)
     everything = "".join(read(study, name) for name in TEXT_FILES)
-    assert [each for each in (*test["source"], str(tmp_path), "my files") if each in everything] == []
+    assert [text for text in (*test["source"], str(tmp_path), "my files") if text in everything] == []
     assert "model-written" in everything and aligned.read_bytes() != of_the_corpus
 
     shutil.rmtree(tmp_path / "cache")
