@@ -4,7 +4,8 @@ from hf_bantu import Plan, Roles, Sizes, Train, run_recipe
 
 
 def recipe(roles: Roles, sizes: Sizes) -> Plan:
-    return Plan([Train((roles.source, roles.target), related=roles.related_pairs)], family="statistical")
+    pair, has_text = (roles.source, roles.target), roles.target in roles.monolingual
+    return Plan([Train(pair, related=roles.related_pairs, unpaired=has_text)], family="statistical")
 
 
 if __name__ == "__main__":

@@ -39,7 +39,7 @@ def _add_options(parser: argparse.ArgumentParser, without_budget: str) -> None:
     add_budget_options(parser, without_budget)
     add_machine_options(parser, "a setting of this machine, such as threads=1")
     earlier = parser.add_argument_group("for a run that has not kept its text, the sources that it was given")
-    for name in ("data", "train", "dev", "test", "mono"):
+    for name in ("data", "train", "background", "dev", "test", "mono"):
         earlier.add_argument(f"--{name}", action="append", metavar="SOURCE")
 
 

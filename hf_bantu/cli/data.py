@@ -76,7 +76,7 @@ def add_data_options(parser: argparse.ArgumentParser) -> None:
 def data_options(arguments: argparse.Namespace) -> "DataOptions":
     from hf_bantu.corpus import DataOptions
 
-    names = ("data", "train", "dev", "test", "pair", "columns", "split", "no_filter")
+    names = ("data", "train", "background", "dev", "test", "pair", "columns", "split", "no_filter")
     return DataOptions(
         **{name: value for name in names if (value := getattr(arguments, name, None)) is not None}
     )
@@ -96,6 +96,12 @@ def _add_preparation_options(parser: argparse.ArgumentParser) -> None:
         action="append",
         metavar="SOURCE",
         help="terms or corrections: trained on whole, unfiltered, and never held out; repeatable",
+    )
+    parser.add_argument(
+        "--background",
+        action="append",
+        metavar="SOURCE",
+        help="other kinds of text to learn from, such as open:en-zu; never held out; repeatable",
     )
     for split in ("dev", "test"):
         parser.add_argument(

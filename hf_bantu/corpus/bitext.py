@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 from hf_bantu.languages import Direction
 
+# The option that a training pair came by: --data, --train or --background.
+DATA, WHOLE, BACKGROUND = "data", "whole", "background"
+
 
 @dataclass(frozen=True)
 class Source:
@@ -47,6 +50,11 @@ class Bitext:
     pairs: list[Pair] = field(default_factory=list)
     whole: bool = False  # given as --train, so never filtered, split or cut
     files: tuple[str, ...] = ()  # the names of those on this disk that it was read from
+    background: bool = False  # given as --background, so never held out
+
+    @property
+    def role(self) -> str:
+        return BACKGROUND if self.background else WHOLE if self.whole else DATA
 
     def having(self, pairs: Iterable[Pair], split: str | None = None) -> "Bitext":
         return replace(self, pairs=list(pairs), split=split or self.split)

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from hf_bantu.corpus.bitext import Bitext, Removed, Source, Text, stored
+from hf_bantu.corpus.bitext import DATA, Bitext, Removed, Source, Text, stored
 from hf_bantu.corpus.options import SPLITS
 from hf_bantu.corpus.text import key
 from hf_bantu.errors import DataError, SettingsError
@@ -31,16 +31,17 @@ class Corpus:
     given_tests: set[Direction] = field(default_factory=set)  # the other test sets were split off
 
     def pairs(self, split: str, direction: Direction) -> "Dataset":
-        """Columns `source`, `target` and `origin`; no rows if the corpus lacks the pair."""
+        """Columns `source`, `target`, `origin` and `role`; no rows if the corpus lacks the pair."""
         import pyarrow
         from datasets import Dataset
 
-        columns: dict[str, list[str]] = {"source": [], "target": [], "origin": []}
+        columns: dict[str, list[str]] = {"source": [], "target": [], "origin": [], "role": []}
         for bitext in self._select(split, direction):
             sides = bitext.sides()
             columns["source"] += sides[direction.source]
             columns["target"] += sides[direction.target]
             columns["origin"] += [bitext.origin.name] * len(bitext.pairs)
+            columns["role"] += [bitext.role] * len(bitext.pairs)
         return Dataset(
             pyarrow.table(columns, schema=pyarrow.schema([(name, pyarrow.string()) for name in columns]))
         )
@@ -52,6 +53,10 @@ class Corpus:
             sizes[bitext.languages] += len(bitext.pairs)
             sizes[bitext.languages.reversed()] += len(bitext.pairs)
         return dict(sizes)
+
+    @property
+    def has_background(self) -> bool:
+        return any(bitext.background for bitext in self.bitexts)
 
     def monolingual(self, lines: Iterable[str]) -> list[str]:
         """Those of the lines that are not a dev or test sentence."""
@@ -69,13 +74,13 @@ class Corpus:
         """With at most so many training pairs of each pair of languages.
 
         They are chosen by the hash of the first side, so a smaller set lies within a larger, and two
-        translations of one English text keep the same sentences. Those given as --train all stay, on top.
+        translations of one English text keep the same sentences. All of --train and --background stay.
         """
         bitexts = self.bitexts
         for name, count in limits.items():
             if not (parts := self._select("train", Direction.parse(name))):
                 raise DataError(f"The data has no {name} training pairs to limit. Check --limit.")
-            pairs = [pair for part in parts if not part.whole for pair in part.pairs]
+            pairs = [pair for part in parts if part.role == DATA for pair in part.pairs]
             pairs.sort(key=lambda pair: (pair.source_key, pair.target_key))
             cut = set(map(id, pairs[count:]))
             bitexts = [
@@ -92,10 +97,9 @@ class Corpus:
                 b.origin for direction in directions for b in self._select(split, direction)
             ):
                 splits_of.setdefault(origin, []).append(split)
-        for origin in {
-            b.origin for direction in directions for b in self._select("train", direction) if b.whole
-        }:
-            splits_of[origin].append("whole")
+        trained = [bitext for direction in directions for bitext in self._select("train", direction)]
+        for origin, role in dict.fromkeys((b.origin, b.role) for b in trained if b.role != DATA):
+            splits_of[origin].append(role)
         texts = {language: lines for language in monolingual if (lines := self.text_in(language))}
         origins = dict.fromkeys(text.origin for text in self.texts if text.language in texts)
         uses = [*splits_of.items(), *((origin, ["mono"]) for origin in origins)]
@@ -162,6 +166,7 @@ class Corpus:
         for bitext in self._select(split, direction):
             sides = bitext.sides()
             count += len(bitext.pairs)
+            digest.update(b"\1" if bitext.background else b"")
             for source, target in zip(sides[direction.source], sides[direction.target], strict=True):
                 digest.update(f"{source}\0{target}\0".encode())
         return {"pairs": count, "sha256": digest.hexdigest()}

@@ -34,6 +34,7 @@ class HeldOut(NamedTuple):
 class DataOptions:
     data: Sequence[Given] = ()  # with no `train` either: the bundled phrasebook
     train: Sequence[Given] = ()  # terms and corrections: trained on whole, and never held out
+    background: Sequence[Given] = ()  # to learn from, but not the kind of text that is to be translated
     dev: Sequence[Given] = ()
     test: Sequence[Given] = ()
     pair: Direction | None = None  # a hint for files that do not name their languages, never a filter
@@ -48,10 +49,14 @@ class DataOptions:
     default_filters: Sequence[str] = FILTERS
 
     def __post_init__(self) -> None:
-        for name in ("data", "train", "dev", "test", "no_filter", "mono"):
+        for name in ("data", "train", "background", "dev", "test", "no_filter", "mono"):
             value = getattr(self, name)
             alone = isinstance(value, str | os.PathLike) or hasattr(value, "column_names")
             object.__setattr__(self, name, (value,) if alone else tuple(value or ()))
+        if self.background and not (self.data or self.train):
+            raise SettingsError(
+                "--background helps your own text, which --data gives. With none, give this text as --data."
+            )
         if isinstance(self.pair, str):
             object.__setattr__(self, "pair", Direction.parse(self.pair))
         if unknown := sorted(set(self.no_filter) - {*FILTERS, "all"}):

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import PurePath
 from typing import NamedTuple
 
-from hf_bantu.corpus.bitext import Bitext, Removed
+from hf_bantu.corpus.bitext import DATA, Bitext, Removed
 from hf_bantu.corpus.corpus import Corpus
 from hf_bantu.corpus.formats.names import FLORES_FILE
 from hf_bantu.corpus.options import DataOptions, Given
@@ -23,7 +23,7 @@ def prepare(options: DataOptions) -> Corpus:
     from hf_bantu.corpus import monolingual
     from hf_bantu.corpus.cleaning import checks, filters, leaks, numbers, splitting
 
-    trainable, whole, given, replaced = _read_by_role(options)
+    trainable, whole, background, given, replaced = _read_by_role(options)
     for bitext in trainable:
         checks.warn_of_text(bitext)
     for bitext in given + replaced:
@@ -54,6 +54,7 @@ def prepare(options: DataOptions) -> Corpus:
         made = filters.without_duplicates(made, removed)
 
     made += kept_whole(whole, options, held_out_keys, removed)
+    made += _kept_background(background, made, options, held_out_keys, removed)
 
     if "dev" in options.filters():
         given = [
@@ -64,7 +65,7 @@ def prepare(options: DataOptions) -> Corpus:
     near = leaks.near_copies([b for b in kept if b.split == "train"], [b for b in kept if b.split != "train"])
     corpus = Corpus(kept, removed, near, held_out_keys, is_phrasebook=not (options.data or options.train))
     corpus.given_tests.update(bitext.languages for bitext in given if bitext.split == "test")
-    checks.report(corpus, dict.fromkeys(bitext.languages for bitext in trainable + whole))
+    checks.report(corpus, dict.fromkeys(bitext.languages for bitext in trainable + whole + background))
     for pair, count in options.limit.items():
         logger.info("%s: training on at most %s pairs.", pair, f"{count:,}")
     return replace(corpus.limited(options.limit), texts=monolingual.read_monolingual(options, corpus))
@@ -111,9 +112,30 @@ def kept_whole(
     return kept
 
 
+def _kept_background(
+    bitexts: list[Bitext],
+    own: list[Bitext],
+    options: DataOptions,
+    held_out_keys: set[int],
+    removed: list[Removed],
+) -> list[Bitext]:
+    """Cleaned as the user's own text is. Of a pair that both have, the user's stays."""
+    from hf_bantu.corpus.cleaning import checks, filters, leaks
+
+    slipped = checks.slips_in(bitexts) if "misaligned" in options.filters() else []
+    kept = [filters.clean(bitext, options.filters(), removed) for bitext in bitexts]
+    kept = filters.without(slipped, "misaligned", leaks.without_leaks(kept, held_out_keys, removed), removed)
+    if kept and "duplicate" in options.filters():
+        repeats: list[Removed] = []
+        kept = [bitext for bitext in filters.without_duplicates(own + kept, repeats) if bitext.background]
+        removed += [repeat for repeat in repeats if repeat.bitext.background]
+    return kept
+
+
 class _Roles(NamedTuple):
     trainable: list[Bitext]  # to be filtered and split
     whole: list[Bitext]
+    background: list[Bitext]
     given: list[Bitext]  # dev and test sets
     replaced: list[Bitext]  # those that --dev and --test take the place of
 
@@ -122,12 +144,20 @@ def _read_by_role(options: DataOptions) -> _Roles:
     seen: set[object] = set()  # a --train file that lies in a --data folder is read as --train alone
     whole = read_whole(options, seen)
     data = read(options.data if options.data or whole else [PHRASEBOOK], options, seen)
+    offered = read(options.background, options, seen)
+    background = [
+        replace(bitext, split="train", whole=False, background=True)
+        for bitext in [*(bitext for bitext in data if bitext.background), *offered]
+        if bitext.split in (None, "train")
+    ]
+    if left_out := sum(len(bitext.pairs) for bitext in offered if bitext.split in ("dev", "test")):
+        logger.info(f"The background's own dev and test sets are left out: {left_out:,} pairs.")
     whole += [bitext for bitext in data if bitext.whole]
-    trainable = [bitext for bitext in data if bitext.split in (None, "train") and not bitext.whole]
+    trainable = [bitext for bitext in data if bitext.split in (None, "train") and bitext.role == DATA]
     own = [bitext for bitext in data if bitext.split in ("dev", "test")]
     # A prepared folder may hold FLORES as its dev and test sets. FLORES's own files are a mistake.
     named_flores = [bitext for bitext in own if FLORES_FILE.fullmatch(PurePath(bitext.place).name)]
-    for bitext in (trainable or own) + whole + named_flores:
+    for bitext in (trainable or own) + whole + offered + named_flores:
         if "flores" in re.split("[^a-z]+", bitext.origin.name.casefold()):
             raise DataError(
                 f"{bitext.place} is FLORES, a benchmark that must never be trained on. "
@@ -144,7 +174,7 @@ def _read_by_role(options: DataOptions) -> _Roles:
     covered = {(bitext.languages, bitext.split) for bitext in chosen}
     kept = [bitext for bitext in own if (bitext.languages, bitext.split) not in covered]
     replaced = [bitext for bitext in own if (bitext.languages, bitext.split) in covered]
-    return _Roles(trainable, whole, chosen + kept, replaced)
+    return _Roles(trainable, whole, background, chosen + kept, replaced)
 
 
 def _read_as(split: str, sources: Iterable[Given], options: DataOptions) -> list[Bitext]:

@@ -46,6 +46,7 @@ class Job:
     logs: Path
     continues: Path | None = None  # what `Fitted.save_state` wrote for `parent`, if this stage extends it
     related: Mapping[Direction, Dataset] = field(default_factory=dict)  # pairs to borrow from
+    unpaired: Sequence[str] = ()  # more text in the target language, for a language model
     private: Collection[str] = ()  # the origins of pairs whose names no vocabulary may spell
     only_into: str | None = None  # the one language that the finished model has to write
 
@@ -66,6 +67,7 @@ class Family(ABC):
     builds_quickly = False  # so it takes no share of a budget, and a Generate stage can name it
     can_be_extended = True  # or else more pairs mean building it anew
     seconds_a_pair: float | None = None  # to build it, if its time goes by pairs and not by steps
+    dev_pairs = 500  # the most of each direction that training looks at
     holds_text = False  # whether training sentences can be rebuilt from its files
 
     def defaults(

@@ -12,6 +12,7 @@ from torch import nn
 
 from hf_bantu.corpus.private_names import without_private_names
 from hf_bantu.corpus.triangulation import triangulated_pairs
+from hf_bantu.errors import SettingsError
 from hf_bantu.languages import Direction
 from hf_bantu.models.family import Fitted, Job
 from hf_bantu.records.results import MOSTLY
@@ -48,6 +49,8 @@ def train(job: Job, engine: TransformersEngine, auxiliary_tasks: Sequence[Auxili
     settings = (
         job.settings.model_copy(update={"short_first": False}) if job.parent or job.base else job.settings
     )
+    if job.unpaired:
+        raise SettingsError("A network has no language model for `unpaired` text. Use a Generate stage.")
     if job.parent:
         _unmap(engine.model)
     if job.monolingual:

@@ -60,7 +60,8 @@ class Plan:
     @property
     def monolingual_languages(self) -> list[str]:
         """Those whose monolingual text a stage reads."""
-        return list(dict.fromkeys([*self.translated_languages, *self.embedded_languages]))
+        modelled = [stage.directions[0].target for stage in self.trainings if stage.unpaired]
+        return list(dict.fromkeys([*self.translated_languages, *self.embedded_languages, *modelled]))
 
     @property
     def generations(self) -> list[Generate]:

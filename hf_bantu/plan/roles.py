@@ -30,9 +30,10 @@ class Roles:
         both_ways: bool = False,
         rounds: int = 1,
         monolingual: Mapping[str, int] | None = None,
+        has_background: bool = False,
     ) -> None:
         self.source, self.target = pair
-        self.both_ways, self.rounds = both_ways, rounds
+        self.both_ways, self.rounds, self.has_background = both_ways, rounds, has_background
         self.monolingual = dict(monolingual or {})  # lines, by language
         self._sizes = sizes
         given = {"related": related, "distant": distant}

@@ -20,6 +20,8 @@ class Train:
     the text of those languages. `family` is that of this stage's model, where it is not the plan's.
     `related` directions are not translated, but lend what they hold of those that are. With `only_into`,
     the model offers that target language alone, and a Transformer is biased against the others' subwords.
+    `background` is the most --background pairs to take for each of the user's own: those most like them.
+    With `unpaired`, a statistical model's language model also learns from the target's --mono text.
     """
 
     directions: tuple[Direction, ...]
@@ -31,6 +33,8 @@ class Train:
     family: str | None
     related: tuple[Direction, ...]
     only_into: str | None
+    background: float | None
+    unpaired: bool
 
     def __init__(
         self,
@@ -43,6 +47,8 @@ class Train:
         family: str | None = None,
         related: Sequence[tuple[str, str]] = (),
         only_into: str | None = None,
+        background: float | None = None,
+        unpaired: bool = False,
     ) -> None:
         if not directions or any(
             isinstance(direction, str) or len(direction) != 2 for direction in directions
@@ -50,6 +56,8 @@ class Train:
             raise SettingsError("Train takes one or more directions, each as (source, target).")
         if share <= 0:
             raise SettingsError(f"A stage's share must be above 0, not {share}.")
+        if background is not None and background < 0:
+            raise SettingsError(f"A stage's `background` must be 0 or more, not {background}.")
         distinct = tuple(dict.fromkeys(Direction(*map(language_code, direction)) for direction in directions))
         for stage in synthetic:
             if not isinstance(stage, Generate) or not {stage.direction, stage.direction.reversed()} & set(
@@ -70,6 +78,8 @@ class Train:
         vars(self).update(
             directions=distinct,
             only_into=only_into,
+            background=background,
+            unpaired=unpaired,
             family=family,
             related=tuple(dict.fromkeys(Direction(*map(language_code, direction)) for direction in related)),
             start_from=start_from,

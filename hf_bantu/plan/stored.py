@@ -35,6 +35,8 @@ def _described(stage: Stage, number: dict[int, int]) -> PlannedStage:
         synthetic=[number[id(generation)] for generation in stage.synthetic],
         embeddings_from=list(stage.embeddings_from),
         only_into=stage.only_into,
+        background=stage.background,
+        unpaired=stage.unpaired,
     )
 
 
@@ -68,4 +70,6 @@ def _stage(described: PlannedStage, earlier: dict[Any, Any]) -> Stage:
         family=described.family,
         related=list(map(Direction.parse, described.related)),
         only_into=described.only_into,
+        background=described.background,
+        unpaired=described.unpaired,
     )

@@ -7,6 +7,7 @@ from hf_bantu.records import Manifest
 from hf_bantu.records.manifest import BaseRecord
 
 LOCAL_DATA, LOCAL_WHOLE, LOCAL_TEXT = "DATA", "TERMS", "MONOLINGUAL_TEXT"
+LOCAL_BACKGROUND = "BACKGROUND"
 LOCAL_MODEL, LOCAL_TEACHER = "BASE_MODEL", "TEACHER"
 
 
@@ -67,6 +68,8 @@ def _sources(manifest: Manifest) -> list[tuple[str, str]]:
             continue
         if "mono" in source.splits:
             given.append(("mono", LOCAL_TEXT))
+        elif "background" in source.splits:
+            given.append(("background", source.pinned or LOCAL_BACKGROUND))
         elif "whole" in source.splits:
             given.append(("train", source.pinned or LOCAL_WHOLE))
         elif not source.pinned:

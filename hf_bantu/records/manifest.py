@@ -107,6 +107,8 @@ class PlannedStage(Record):
     synthetic: list[int] = []
     embeddings_from: list[str] = []
     only_into: str | None = None
+    background: float | None = None
+    unpaired: bool = False
     using: int | str | None = None
     distil: bool = False
     stages: list[int] = []

@@ -28,6 +28,7 @@ def keep_corpus(folder: Path, corpus: Corpus, manifest: Manifest) -> None:
                 "origin": asdict(bitext.origin),
                 "split": bitext.split,
                 "whole": bitext.whole,
+                "background": bitext.background,
                 "sides": bitext.sides(),
             }
             for bitext in corpus.bitexts
@@ -55,7 +56,11 @@ def kept_corpus(folder: Path) -> Corpus | None:
     )
 
 
-def _bitext(origin: dict[str, str], split: str, whole: bool, sides: dict[str, list[str]]) -> Bitext:
+def _bitext(
+    origin: dict[str, str], split: str, whole: bool, sides: dict[str, list[str]], background: bool = False
+) -> Bitext:
     rows = zip(*sides.values(), strict=True)
     pairs = [Pair(source, target, line) for line, (source, target) in enumerate(rows, 1)]
-    return Bitext(Source(**origin), origin["name"], Direction(*sides), split, pairs, whole=whole)
+    return Bitext(
+        Source(**origin), origin["name"], Direction(*sides), split, pairs, whole=whole, background=background
+    )

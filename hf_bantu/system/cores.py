@@ -8,6 +8,12 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
+def worker_threads() -> int:
+    """For work that is shared out by sentences. Each thread has working memory of its own."""
+    chosen = os.environ.get("OMP_NUM_THREADS", "")
+    return int(chosen) if chosen.isdigit() and int(chosen) else min(8, usable_cores())
+
+
 def limit_spinning() -> None:
     """Make OpenMP's idle threads sleep soon. It reads this once, when torch is imported.
 

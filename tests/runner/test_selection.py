@@ -1,6 +1,5 @@
 """`recommended` and `distil`: runs that use a second model."""
 
-import importlib.util
 import json
 import shutil
 from types import SimpleNamespace
@@ -89,21 +88,6 @@ def test_both_models_gain_the_pairs_that_share_a_related_sentence(made_up_corpus
     options = made_up.options(data, tmp_path / "run", steps=2, tuning_rounds=0, num_beams=1)
     stages = hf_bantu.train("recommended", **options)["stages"]
     assert [stage["joined_pairs"] for stage in stages if stage["kind"] == "train"] == [2, 2, 2]
-
-
-def test_without_the_aligner_recommended_trains_its_network_and_says_what_it_leaves(
-    made_up_corpus, tmp_path, monkeypatch, caplog
-):
-    real = importlib.util.find_spec
-    for module in ("importlib.util", "hf_bantu.models.statistical"):
-        monkeypatch.setattr(
-            f"{module}.find_spec", lambda name, *rest: None if name == "thot" else real(name, *rest)
-        )
-    (tmp_path / "more.zu").write_text("za ze zi zo zu\n")
-    options = made_up.options(made_up_corpus, tmp_path / "run", steps=2, num_beams=1)
-    results = hf_bantu.train("recommended", mono=tmp_path / "more.zu", **options)
-    assert [stage["kind"] for stage in results["stages"]] == ["train", "train"]
-    assert "does not use the monolingual zu text" in caplog.text
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,7 @@
 """Phrase-based statistical translation, over subwords. See docs/statistical.md."""
 
-from importlib.util import find_spec
 from pathlib import Path
 
-from hf_bantu.errors import SettingsError
 from hf_bantu.models.family import Family, Fitted, Job
 from hf_bantu.models.statistical.settings import StatisticalSettings
 from hf_bantu.translation.engines.engine import Engine
@@ -15,18 +13,12 @@ class Statistical(Family):
     library = "hf-bantu"
     builds_quickly = True
     can_be_extended = False
-    seconds_a_pair = 0.012
+    seconds_a_pair = 0.001
+    dev_pairs = 2000
     holds_text = True
 
     def generating_beams(self, typed: int | None) -> int:
-        return typed or 3  # nearly twice as fast as 10, for half a point of BLEU
-
-    def check(self, settings: StatisticalSettings, folder: Path) -> None:
-        if not find_spec("thot"):
-            raise SettingsError(
-                "Training a statistical model needs the aligner sil-thot: pip install sil-thot. "
-                "On Linux for ARM it has no wheel, and needs a C++ compiler."
-            )
+        return typed or StatisticalSettings().num_beams  # fewer would save little time
 
     def check_saved(self, folder: Path) -> None:
         from hf_bantu.models.statistical.storage import check_files_agree

@@ -4,156 +4,228 @@ There is a stack for each number of source subwords covered. Extensions wait in 
 only the most promising meet the language model (cube pruning, Huang and Chiang 2007).
 """
 
-import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from heapq import heapify, heappop, heapreplace, nlargest
-from itertools import accumulate, count
-from operator import attrgetter
-from random import Random
-from typing import Any
+from heapq import heapify, heappop, heapreplace
+from typing import NamedTuple
 
-from hf_bantu.models.statistical.options import Option, Options
-from hf_bantu.models.statistical.subwords import BOUNDARY, Subword
+import numpy as np
+
+from hf_bantu.models.statistical.compiling import compiled, inlined
+from hf_bantu.models.statistical.language_model import START
+from hf_bantu.models.statistical.ngrams import ROOT
+from hf_bantu.models.statistical.options import (
+    COPY,
+    DISTORTION,
+    FEATURES,
+    FLUENCY,
+    Model,
+    add_features,
+    find_options,
+    follow,
+    length_of,
+    token_of,
+)
 
 POPS_PER_BEAM = 5
+FARTHEST = 50  # subwords past a gap, as coverage is held in the bits of one number
+NONE = -1
+TEMPERATURE = 1.0  # of drawing other translations
+CONTEXT_FEATURES = len(FEATURES) - FLUENCY
+
+# A partial translation, which ends with the table's `row` for the source from `start` to `end`.
+HYPOTHESIS = np.dtype(
+    [
+        ("score", np.float64),
+        ("estimate", np.float64),  # the score plus the future score of what is left, less that of the whole
+        ("gap", np.int64),  # the first source subword that is not covered
+        ("beyond", np.int64),  # a bit for each one from there on
+        *((name, np.int64) for name in ("start", "end", "row", "previous", "state", "own_state", "word")),
+        ("recombined", np.int64),  # the next worse way to the same state
+    ]
+)
 
 
-@dataclass(slots=True)
-class Hypothesis:
-    """A partial translation, which ends with `option` for the source from `start` to `end`."""
-
-    score: float
-    estimate: float  # the score plus the future score of what is left, less that of the whole sentence
-    coverage: int  # a bit for each source subword
-    state: int  # of the language model
-    start: int = 0
-    end: int = 0
-    option: Any = None
-    fluency: float = 0.0  # the language model's score for the option
-    previous: Any = None
-    recombined: list["Hypothesis"] = field(default_factory=list)  # worse ways to the same state
+class Lattice(NamedTuple):
+    hypotheses: np.ndarray
+    features: np.ndarray  # those of each one's last phrase that depend on what came before
+    best: int
 
 
-@dataclass(slots=True)
-class Extension:
-    """A hypothesis and the source span to translate next, by any of its options."""
-
-    previous: Hypothesis
-    start: int
-    end: int
-    coverage: int
-    estimate: float  # without the option's own score
-    options: list[Option]  # best first
-
-
-# For a heap: the negated estimate, a tie-break, the rank of the option to try, and the extension.
-Entry = tuple[float, int, int, Extension]
-
-
-def search(source: Sequence[Subword], options: Options, *, beams: int, distortion_limit: int) -> Hypothesis:
-    """No phrase that leaves a gap may end more than `distortion_limit` subwords past the gap's start."""
-    spans = options.of_sentence(source)
-    future_scores = _future_scores(spans)
-    stacks: list[list[Entry]] = [[] for _ in range(len(source) + 1)]
-    tie_breaks = count()
-    beam = [Hypothesis(score=0.0, estimate=0.0, coverage=0, state=options.model.start)]
-    for covered in range(len(source)):
-        for hypothesis in beam:
-            for each in _extensions(
-                hypothesis, spans, future_scores, options.weights["distortion"], distortion_limit
-            ):
-                best = each.estimate + each.options[0].estimate
-                stacks[covered + each.end - each.start].append((-best, next(tie_breaks), 0, each))
-        beam = _best_of(stacks[covered + 1], options, beams, is_last=covered + 1 == len(source))
-    return beam[0]
-
-
-def path(last: Hypothesis, random: Random | None = None) -> list[Hypothesis]:
-    """The steps of the best translation, or with `random`, of one drawn from all that the search met."""
-    steps = []
-    while last.previous:
-        if random and last.recombined:
-            ways = [last, *last.recombined]
-            odds = [math.exp((way.score - last.score) / 2) for way in ways]
-            [last] = random.choices(ways, odds)
-        steps.append(last)
-        last = last.previous
-    return steps[::-1]
-
-
-def features(steps: Sequence[Hypothesis]) -> list[float]:
-    rows = [[*step.option.features, step.fluency, abs(step.start - step.previous.end)] for step in steps]
-    return [sum(column) for column in zip(*rows, strict=True)]
-
-
-def _future_scores(spans: list[dict[int, list[Option]]]) -> list[float]:
-    """Running sums of the best score that each subword can get, as its share of a phrase."""
-    best = [-math.inf] * len(spans)
-    for start, by_end in enumerate(spans):
-        for end, options in by_end.items():
-            share = options[0].estimate / (end - start)
-            best[start:end] = [max(share, each) for each in best[start:end]]
-    return list(accumulate(best, initial=0.0))
-
-
-def _first_gap(coverage: int) -> int:
-    lowest_clear_bit = ~coverage & (coverage + 1)
-    return lowest_clear_bit.bit_length() - 1
-
-
-def _extensions(
-    previous: Hypothesis,
-    spans: list[dict[int, list[Option]]],
-    future_scores: list[float],
-    distortion: float,
-    limit: int,
-) -> Iterator[Extension]:
-    gap = _first_gap(previous.coverage)
-    # The jump back to a gap is charged in advance, or leaving one would look cheap.
-    refunded = previous.estimate - distortion * abs(previous.end - gap)
-    for start in range(gap, min(len(spans), gap + max(1, limit))):
-        jumped = refunded + distortion * abs(start - previous.end)
-        for end, options in spans[start].items():
-            bits = (1 << end) - (1 << start)
-            if previous.coverage & bits or (start > gap and end - gap > limit):
+@compiled
+def search(model: Model, weights: np.ndarray, source: np.ndarray, beams: int, limit: int) -> Lattice:
+    """No phrase that leaves a gap may end more than `limit` subwords past the gap's start."""
+    options, spans = find_options(model, weights, source)
+    future = _future_scores(options, spans)
+    pops, longest = POPS_PER_BEAM * beams, spans.shape[1] - 1
+    hypotheses = np.zeros(1 + len(source) * pops, HYPOTHESIS)
+    features = np.zeros((len(hypotheses), CONTEXT_FEATURES))
+    empty = hypotheses[0]
+    empty.state, empty.own_state, empty.word, empty.previous, empty.recombined = (
+        START,
+        START,
+        ROOT,
+        NONE,
+        NONE,
+    )
+    stacks, distinct = np.full((len(source) + 1, beams), NONE), np.empty(pops, np.int64)
+    stacks[0, 0], count = 0, 1
+    for covered in range(1, len(source) + 1):
+        # The negated estimate with an option, that option, the hypothesis to extend, and the span.
+        waiting = [(0.0, 0, 0, 0, 0)][:0]
+        for length in range(1, min(longest, covered) + 1):
+            for index in stacks[covered - length]:
+                if index == NONE:
+                    break
+                old = hypotheses[index]
+                for start in range(
+                    old.gap, min(len(source) - length + 1, old.gap + max(1, limit - length + 1))
+                ):
+                    first = spans[start, length, 0]
+                    if first < spans[start, length, 1] and not old.beyond & _bits(start - old.gap, length):
+                        estimate = _estimate(old, start, length, future, weights[DISTORTION])
+                        waiting.append((-estimate - options[first].estimate, first, index, start, length))
+        heapify(waiting)
+        kinds, is_last = 0, covered == len(source)
+        for _ in range(pops):
+            if not waiting:
                 break
-            coverage = previous.coverage | bits
-            jump_back = distortion * abs(end - _first_gap(coverage))
-            estimate = jumped + jump_back - future_scores[end] + future_scores[start]
-            yield Extension(previous, start, end, coverage, estimate, options)
+            cost, option, index, start, length = waiting[0]
+            estimate = -cost - options[option].estimate
+            if option + 1 < spans[start, length, 1]:
+                heapreplace(
+                    waiting, (-estimate - options[option + 1].estimate, option + 1, index, start, length)
+                )
+            else:
+                heappop(waiting)
+            old, new = hypotheses[index], hypotheses[count]
+            new.start, new.end, new.row, new.previous = start, start + length, options[option].row, index
+            new.gap, new.beyond = _covering(old, start, length)
+            gain, new.state, new.own_state, new.word = follow(
+                model, weights, new.row, old.state, old.own_state, old.word, is_last, features[count]
+            )
+            gain += options[option].score
+            features[count, DISTORTION - FLUENCY] = abs(start - old.end)
+            new.score, new.estimate = (
+                old.score + gain + weights[DISTORTION] * abs(start - old.end),
+                estimate + gain,
+            )
+            kinds = _recombine(hypotheses, count, distinct, kinds, is_last)
+            count += 1
+        for rank in range(min(beams, kinds)):
+            for other in range(rank + 1, kinds):
+                if hypotheses[distinct[other]].estimate > hypotheses[distinct[rank]].estimate:
+                    distinct[rank], distinct[other] = distinct[other], distinct[rank]
+            stacks[covered, rank] = distinct[rank]
+    return Lattice(hypotheses, features, stacks[-1, 0])
 
 
-def _best_of(stack: list[Entry], options: Options, beams: int, *, is_last: bool) -> list[Hypothesis]:
-    distinct: dict[tuple | None, Hypothesis] = {}
-    heapify(stack)
-    for _ in range(POPS_PER_BEAM * beams):
-        if not stack:
-            break
-        _, tie_break, rank, extension = stack[0]
-        if rank + 1 < len(extension.options):
-            next_best = extension.estimate + extension.options[rank + 1].estimate
-            heapreplace(stack, (-next_best, tie_break, rank + 1, extension))
-        else:
-            heappop(stack)
-
-        new = _extended(extension, extension.options[rank], options, is_last)
-        key = None if is_last else (new.coverage, new.state, new.end)
-        old = distinct.setdefault(key, new)
-        if new.score > old.score:
-            new.recombined = [old, *old.recombined]
-            distinct[key] = new
-        elif old is not new:
-            old.recombined.append(new)
-    stack.clear()
-    return nlargest(beams, distinct.values(), key=attrgetter("estimate"))
+@compiled
+def _future_scores(options: np.ndarray, spans: np.ndarray) -> np.ndarray:
+    """Running sums of the best score that each subword can get, as its share of a phrase."""
+    best = np.full(len(spans) + 1, -np.inf)
+    best[0] = 0
+    for start in range(len(spans)):
+        for length in range(1, spans.shape[1]):
+            for at in range(
+                start + 1, start + length + 1 if spans[start, length, 0] < spans[start, length, 1] else 0
+            ):
+                best[at] = max(best[at], options[spans[start, length, 0]].estimate / length)
+        best[start + 1] += best[start]
+    return best
 
 
-def _extended(extension: Extension, option: Option, options: Options, is_last: bool) -> Hypothesis:
-    previous, start, end = extension.previous, extension.start, extension.end
-    ids = [*option.ids, BOUNDARY] if is_last else option.ids
-    fluency, state = options.model.score(previous.state, ids)
-    gain = option.score + options.weights["language_model"] * fluency
-    score = previous.score + gain + options.weights["distortion"] * abs(start - previous.end)
-    estimate = extension.estimate + gain
-    return Hypothesis(score, estimate, extension.coverage, state, start, end, option, fluency, previous)
+@inlined
+def _bits(start: int, length: int) -> int:
+    return ((1 << length) - 1) << start
+
+
+@inlined
+def _covering(old: np.record, start: int, length: int) -> tuple[int, int]:
+    """The `gap` and `beyond` once this span is covered too."""
+    gap, beyond = old.gap, old.beyond | _bits(start - old.gap, length)
+    while beyond & 1:
+        gap, beyond = gap + 1, beyond >> 1
+    return gap, beyond
+
+
+@inlined
+def _estimate(old: np.record, start: int, length: int, future: np.ndarray, distortion: float) -> float:
+    """Without the option's score. The jump back to a gap is charged now, or leaving one would look cheap."""
+    end = start + length
+    jumps = abs(start - old.end) + abs(end - _covering(old, start, length)[0]) - abs(old.end - old.gap)
+    return old.estimate + distortion * jumps - future[end] + future[start]
+
+
+@inlined
+def _recombine(hypotheses: np.ndarray, index: int, distinct: np.ndarray, kinds: int, is_last: bool) -> int:
+    """Of hypotheses whose futures are the same, only the best goes on. Gives how many kinds there are now."""
+    new = hypotheses[index]
+    new.recombined = NONE
+    for kind in range(kinds):
+        old = hypotheses[distinct[kind]]
+        if is_last or (
+            old.state == new.state
+            and old.end == new.end
+            and old.gap == new.gap
+            and old.beyond == new.beyond
+            and old.word == new.word
+            and old.own_state == new.own_state
+        ):
+            if new.score > old.score:
+                new.recombined, distinct[kind] = distinct[kind], index
+            else:
+                new.recombined, old.recombined = old.recombined, index
+            return kinds
+    distinct[kinds] = index
+    return kinds + 1
+
+
+@compiled
+def paths(
+    model: Model, source: np.ndarray, lattice: Lattice, draws: int, seed: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The best translation, then the other distinct ones among `draws` from all that the search met.
+
+    For each: its features, and where its pieces start. For each piece: its id, and its source's span.
+    """
+    np.random.seed(seed)
+    hypotheses, longest = lattice.hypotheses, model.table.targets.shape[1]
+    features, starts = np.zeros((draws + 1, len(FEATURES))), np.zeros(draws + 2, np.int64)
+    pieces, steps = (
+        np.empty(((draws + 1) * len(source) * longest, 3), np.int32),
+        np.empty(len(source), np.int64),
+    )
+    hashes, found = np.empty(draws + 1, np.int64), 0
+    for draw in range(draws + 1):
+        index, count = lattice.best, 0
+        while index:
+            steps[count] = _drawn(hypotheses, index) if draw else index
+            index, count = hypotheses[steps[count]].previous, count + 1
+        end, hashes[found], features[found] = starts[found], 0, 0
+        for index in steps[:count][::-1]:
+            step = hypotheses[index]
+            add_features(model, source, step.start, step.row, features[found])
+            for column in range(CONTEXT_FEATURES):
+                features[found, FLUENCY + column] += lattice.features[index, column]
+            for place in range(length_of(model.table, step.row)):
+                token = token_of(model.table, step.row, place)
+                pieces[end, 0], pieces[end, 1], pieces[end, 2] = token, step.start, step.end
+                hashes[found] = hashes[found] * 1_000_003 + (token if step.row != COPY else -step.end)
+                end += 1
+        is_new = True
+        for earlier in range(found):
+            is_new &= hashes[earlier] != hashes[found]
+        starts[found + 1] = end
+        found += is_new
+    return features[:found], starts[: found + 1], pieces[: starts[found]].copy()
+
+
+@inlined
+def _drawn(hypotheses: np.ndarray, best: int) -> int:
+    """One of the ways to a state, the better ones more often."""
+    chosen, total, index = best, 0.0, best
+    while index != NONE:
+        odds = np.exp((hypotheses[index].score - hypotheses[best].score) / TEMPERATURE)
+        total += odds
+        chosen = index if np.random.random() * total < odds else chosen
+        index = hypotheses[index].recombined
+    return chosen

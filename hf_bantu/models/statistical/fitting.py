@@ -5,30 +5,30 @@ import math
 import random
 import sys
 import time
-from collections.abc import Sequence
 from functools import partial
+from itertools import compress
 from typing import TypeVar
 
+import numpy as np
+
+from hf_bantu.corpus.relevance import is_protected, likeness, own_rows
 from hf_bantu.corpus.triangulation import sentences_in, triangulated_pairs
-from hf_bantu.errors import DataError, SettingsError
+from hf_bantu.errors import SettingsError
 from hf_bantu.languages import Direction
 from hf_bantu.models.family import Fitted, Job
-from hf_bantu.models.statistical.alignment import LONGEST, align
+from hf_bantu.models.statistical.building import build
 from hf_bantu.models.statistical.engine import StatisticalEngine
-from hf_bantu.models.statistical.language_model import estimate
-from hf_bantu.models.statistical.options import DEFAULT_WEIGHTS, Options
-from hf_bantu.models.statistical.phrases import build_table
-from hf_bantu.models.statistical.settings import StatisticalSettings
 from hf_bantu.models.statistical.storage import save_engine
-from hf_bantu.models.statistical.subwords import SourceSubwords, learn_target_subwords
 from hf_bantu.models.statistical.tuning import tune
 from hf_bantu.records import Json
 
 logger = logging.getLogger(__name__)
 
 # Building cannot be stopped, so a few pairs are timed first. With no time at all, it takes the fewest.
-TIMED_PAIRS, FEWEST_PAIRS = 3000, 10_000
+COMPILING_PAIRS, TIMED_PAIRS, FEWEST_PAIRS = 20, 4000, 10_000
+BUILDING_SHARE = 0.8  # of the time; the rest is for tuning
 
+Pairs = list[tuple[str, str]]
 Row = TypeVar("Row")
 
 
@@ -36,30 +36,33 @@ def fit(job: Job) -> Fitted:
     direction, began = _only_direction(job), time.perf_counter()
     rows = job.train[direction]
     triangulated = triangulated_pairs(direction, rows, job.related)
-    own = list(zip(rows["source"][:], rows["target"][:], strict=True))
-    available, most = len(own) + len(triangulated), _most_pairs([*own, *triangulated], job)
-    own = _sample(own, most)
-    triangulated = _sample(triangulated, most - len(own))
-    sources, targets = zip(*own, *triangulated, strict=True)
-    paired = set(targets)
-    unpaired = [text for text in sentences_in(direction.target, job.related) if text not in paired]
-    unpaired = _sample(unpaired, most)
-    if most < available:
+    pairs = [*zip(rows["source"][:], rows["target"][:], strict=True), *triangulated]
+    is_own = np.append(own_rows(rows, job.dev.get(direction)), np.zeros(len(triangulated), bool))
+    most = _most_pairs(pairs, job)
+    chosen = _chosen(pairs, is_own, is_protected(rows), most)
+    if len(chosen) < len(pairs):
         limit = "max_pairs" if most == job.settings.max_pairs else "--minutes"
         logger.warning(
-            f"The statistical system learns from {most:,} of {available:,} pairs. Raise {limit} for more."
+            f"The statistical system learns from {len(chosen):,} of {len(pairs):,} pairs. "
+            f"Raise {limit} for more."
         )
-    if triangulated or unpaired:
+    sources, targets = zip(*(pairs[row] for row in chosen), strict=True)
+    paired = set(targets)
+    borrowed = [text for text in sentences_in(direction.target, job.related) if text not in paired]
+    unpaired = [*job.unpaired, *_sample(borrowed, most)]
+    borrowed_pairs = int((chosen >= len(rows)).sum())
+    if borrowed_pairs or unpaired:
         logger.info(
-            f"Borrowing {len(triangulated):,} pairs, and {len(unpaired):,} sentences for the language model."
+            f"Borrowing {borrowed_pairs:,} pairs, and {len(unpaired):,} sentences for the language model."
         )
     logger.info(f"Aligning {len(sources):,} pairs.")
-    engine, record = build(sources, targets, job.settings, job.seed, unpaired)
+    own = is_own[chosen] if 0 < is_own[chosen[chosen < len(rows)]].mean() < 1 else None
+    engine, record = build(sources, targets, job.settings, job.seed, unpaired, own)
     logger.info(f"{record['phrase_pairs']:,} phrase pairs and {record['ngrams']:,} n-grams.")
     engine, curve = _tuned(engine, job, direction)
     record |= {
-        "joined_pairs": len(triangulated),
-        "pairs_left_out": available - len(sources),
+        "joined_pairs": borrowed_pairs,
+        "pairs_left_out": len(pairs) - len(sources),
         "borrowed_sentences": len(unpaired),
         "steps": max(0, len(curve) - 1),
         "seconds": time.perf_counter() - began,
@@ -69,50 +72,28 @@ def fit(job: Job) -> Fitted:
     return Fitted(record, partial(save_engine, engine))
 
 
-def build(
-    source_texts: Sequence[str],
-    target_texts: Sequence[str],
-    settings: StatisticalSettings,
-    seed: int,
-    unpaired: Sequence[str] = (),
-) -> tuple[StatisticalEngine, Json]:
-    """A model with the default weights, and its counts. `unpaired` is more text for the language model."""
-    numbers = settings.learn_numbers
-    source_subwords, all_sources = SourceSubwords.learn(source_texts, settings.source_vocab_size, numbers)
-    texts, all_targets = learn_target_subwords(
-        [*target_texts, *unpaired], settings.target_vocab_size, numbers
-    )
-    all_pairs = zip(all_sources, all_targets[: len(target_texts)], strict=True)
-    pairs = [pair for pair in all_pairs if max(map(len, pair)) <= LONGEST]
-    if not pairs:
-        raise DataError(f"Every pair is over {LONGEST:,} subwords long. Split them into sentences.")
-    if too_long := len(all_sources) - len(pairs):
-        logger.warning("%d pairs are over %d subwords and give no phrases. Split them.", too_long, LONGEST)
-    sources, targets = zip(*pairs, strict=True)
-    table = build_table(sources, targets, align(sources, targets, seed), settings.max_phrase_length)
-    model = estimate(all_targets, len(texts), settings.ngram_order)
-    options = Options(table, model, texts, DEFAULT_WEIGHTS, fills_numbers=numbers)
-    counts = {
-        "pairs": len(pairs),
-        "too_long": too_long,
-        "tokens": sum(map(len, [*sources, *targets])),
-        "vocabulary": source_subwords.tokenizer.get_vocab_size() + len(texts),
-        "phrase_pairs": len(table),
-        "ngrams": len(model),
-    }
-    return StatisticalEngine(source_subwords, options, settings.num_beams, settings.distortion_limit), counts
+def _chosen(pairs: Pairs, is_own: np.ndarray, protected: np.ndarray, most: int) -> np.ndarray:
+    """The rows to learn from: those that must stay, then own ones at random, then those most like them."""
+    if len(pairs) <= most:
+        return np.arange(len(pairs))
+    sources = [source for source, _ in pairs]
+    worth = likeness(sources, list(compress(sources, is_own)))
+    worth[is_own] = worth.max() + 1 + np.random.default_rng(0).random(is_own.sum())
+    worth[np.flatnonzero(protected)] = np.inf
+    return np.sort(np.argsort(-worth, kind="stable")[: max(most, protected.sum())])
 
 
-def _most_pairs(pairs: list[tuple[str, str]], job: Job) -> int:
+def _most_pairs(pairs: Pairs, job: Job) -> int:
     """As many as the settings and the time allow."""
     most = job.settings.max_pairs or sys.maxsize
     if not job.budget.seconds or min(most, len(pairs)) <= FEWEST_PAIRS:
         return most
-    began = time.perf_counter()
-    sources, targets = zip(*_sample(pairs, TIMED_PAIRS), strict=True)
-    build(sources, targets, job.settings, job.seed)
+    for count in (COMPILING_PAIRS, TIMED_PAIRS):
+        began = time.perf_counter()
+        sources, targets = zip(*_sample(pairs, count), strict=True)
+        build(sources, targets, job.settings, job.seed, as_if=len(pairs))
     now = time.perf_counter()
-    affordable = TIMED_PAIRS * (job.started + job.budget.seconds - now) / (now - began)
+    affordable = TIMED_PAIRS * BUILDING_SHARE * (job.started + job.budget.seconds - now) / (now - began)
     return min(most, max(FEWEST_PAIRS, int(affordable)))
 
 
@@ -125,7 +106,7 @@ def _only_direction(job: Job) -> Direction:
         "learn several directions in one stage": len(job.train) > 1,
         "start from another model": job.parent or job.base,
         "learn from synthetic pairs": job.synthetic,
-        "learn from monolingual text": job.monolingual,
+        "learn embeddings": job.monolingual,
     }
     for what, is_asked in refused.items():
         if is_asked:
@@ -151,4 +132,4 @@ def _tuned(engine: StatisticalEngine, job: Job, direction: Direction) -> tuple[S
         )
         return engine, []
     deadline = job.started + (job.budget.seconds or math.inf)
-    return tune(engine, usable, rounds=rounds, deadline=deadline, seed=job.seed)
+    return tune(engine, usable, rounds=rounds, deadline=deadline, seed=job.seed, threads=job.settings.threads)

@@ -14,7 +14,7 @@ class StatisticalSettings(CommonSettings):
     max_phrase_length: Annotated[int, Field(ge=1, le=10)] = 5
     ngram_order: Annotated[int, Field(ge=2, le=10)] = 5
     distortion_limit: NonNegativeInt = 5
-    tuning_rounds: NonNegativeInt = 4
+    tuning_rounds: NonNegativeInt = 10
     learn_numbers: bool = True
-    max_pairs: Count | None = 200_000  # building takes memory in proportion, and must fit a laptop
+    max_pairs: Count | None = 1_000_000  # building takes memory in proportion, and must fit a laptop
     num_beams: Count = 10

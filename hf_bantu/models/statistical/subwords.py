@@ -4,11 +4,17 @@ The subwords are made of characters, not bytes: a phrase could end in half a cha
 """
 
 import re
-from collections import Counter
+from array import array
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import count
 from typing import NamedTuple
 
+import numpy as np
 from tokenizers import Tokenizer, models, trainers
+
+from hf_bantu.models.statistical.ngrams import Sentences
 
 # The ids before the subwords. Padding is 0, so that a phrase sorts before those that extend it.
 PAD, UNKNOWN, BOUNDARY = range(3)
@@ -35,24 +41,25 @@ class SourceSubwords:
     """Sources are looked up without their case and spacing, which only copied text keeps."""
 
     def __init__(self, tokenizer: Tokenizer, words: Iterable[str], *, learnt_numbers: bool) -> None:
-        self.tokenizer, self.words = tokenizer, frozenset(words)
+        self.tokenizer, self.words, self.learnt_numbers = tokenizer, frozenset(words), learnt_numbers
         self._number_id = tokenizer.token_to_id(f" {ANY_NUMBER}") if learnt_numbers else None
+        self._parts = lru_cache(2**15)(self._tokenize)
 
     @classmethod
     def learn(
-        cls, texts: Sequence[str], size: int, numbers: bool = True
-    ) -> tuple["SourceSubwords", list[list[int]]]:
+        cls, texts: Iterable[str], size: int, numbers: bool = True
+    ) -> tuple["SourceSubwords", Sentences]:
         """With the ids of each text."""
-        sentences = [list(map(_plain, _training_words(text, numbers))) for text in texts]
-        tokenizer, ids = _learn_subwords(sentences, size)
-        return cls(tokenizer, (word for words in sentences for word in words), learnt_numbers=numbers), ids
+        text = _Words.of(map(_plain, _training_words(text, numbers)) for text in texts)
+        tokenizer, spelt = text.learn_subwords(size)
+        return cls(tokenizer, text.distinct, learnt_numbers=numbers), text.in_subwords(spelt)
 
     def split(self, text: str) -> list[Subword]:
         subwords: list[Subword] = []
         openings = {match.end() for match in _OPENING.finditer(text)}
         for match in _WORD.finditer(f" {text}"):
             word = match[0]
-            parts = [Subword(token.id, token.value) for token in self.tokenizer.model.tokenize(_plain(word))]
+            parts = self._parts(_plain(word))
             if self._number_id and _NUMBER.fullmatch(word.strip()):
                 subwords.append(Subword(self._number_id, word, is_number=True))
             elif not self._is_copied(word, parts, is_opening=match.end() - 1 in openings):
@@ -63,6 +70,9 @@ class SourceSubwords:
             else:
                 subwords.append(Subword(UNKNOWN, word))
         return subwords
+
+    def _tokenize(self, word: str) -> list[Subword]:
+        return [Subword(token.id, token.value) for token in self.tokenizer.model.tokenize(word)]
 
     def _is_copied(self, word: str, parts: list[Subword], *, is_opening: bool) -> bool:
         if any(map(str.isdigit, word)):
@@ -77,12 +87,13 @@ class SourceSubwords:
 
 def learn_target_subwords(
     texts: Sequence[str], size: int, numbers: bool = True
-) -> tuple[list[str], list[list[int]]]:
-    """The subwords by id, and the ids of each text."""
-    sentences = [_training_words(text, numbers) for text in without_opening_capitals(texts)]
-    tokenizer, ids = _learn_subwords(sentences, size)
+) -> tuple[list[str], Sentences, Sentences, np.ndarray]:
+    """The subwords by id, the ids of each text, those of each distinct word, and how often that occurs."""
+    text = _Words.of(_training_words(text, numbers) for text in without_opening_capitals(texts))
+    tokenizer, spelt = text.learn_subwords(size)
     vocabulary = tokenizer.get_vocab()
-    return sorted(vocabulary, key=vocabulary.__getitem__), ids
+    counts = np.bincount(text.sentences.ids)
+    return sorted(vocabulary, key=vocabulary.__getitem__), text.in_subwords(spelt), spelt, counts
 
 
 def without_opening_capitals(texts: Sequence[str]) -> list[str]:
@@ -117,9 +128,13 @@ def join(subwords: Sequence[Subword], source: str) -> str:
     return _OPENING.sub(capital, " ".join(text.split()))
 
 
+def with_one_number(text: str) -> str:
+    return _NUMBER.sub(ANY_NUMBER, text)
+
+
 def _training_words(text: str, numbers_as_one: bool) -> list[str]:
     if numbers_as_one:
-        text = _NUMBER.sub(ANY_NUMBER, text)
+        text = with_one_number(text)
     return _WORD.findall(" " + " ".join(text.split()))
 
 
@@ -127,10 +142,36 @@ def _plain(word: str) -> str:
     return " " + word.strip().lower()
 
 
-def _learn_subwords(sentences: list[list[str]], size: int) -> tuple[Tokenizer, list[list[int]]]:
-    tokenizer = Tokenizer(models.BPE(unk_token=RESERVED[UNKNOWN]))
-    trainer = trainers.BpeTrainer(vocab_size=size, special_tokens=RESERVED, show_progress=False)
-    tokenizer.train_from_iterator(sentences, trainer)  # with no pre-tokenizer, each string is one word
-    distinct = {word for words in sentences for word in words}
-    ids = {word: [token.id for token in tokenizer.model.tokenize(word)] for word in distinct}
-    return tokenizer, [[each for word in words for each in ids[word]] for words in sentences]
+class _Words(NamedTuple):
+    """A text as the numbers of its words, which takes far less memory than the words do."""
+
+    distinct: list[str]
+    sentences: Sentences
+
+    @classmethod
+    def of(cls, sentences: Iterable[Iterable[str]]) -> "_Words":
+        numbers: dict[str, int] = defaultdict(count().__next__)
+        ids, starts = array("i"), [0]
+        for words in sentences:
+            ids.extend(map(numbers.__getitem__, words))
+            starts.append(len(ids))
+        return cls(list(numbers), Sentences(np.array(ids, np.int32), np.array(starts)))
+
+    def learn_subwords(self, size: int) -> tuple[Tokenizer, Sentences]:
+        """With the ids of each distinct word."""
+        tokenizer = Tokenizer(models.BPE(unk_token=RESERVED[UNKNOWN]))
+        trainer = trainers.BpeTrainer(vocab_size=size, special_tokens=RESERVED, show_progress=False)
+        # With no pre-tokenizer, each string is one word.
+        repeats = (
+            [word] * times
+            for word, times in zip(self.distinct, np.bincount(self.sentences.ids).tolist(), strict=True)
+        )
+        tokenizer.train_from_iterator(repeats, trainer)
+        model = tokenizer.model
+        return tokenizer, Sentences.of(
+            [[token.id for token in model.tokenize(word)] for word in self.distinct]
+        )
+
+    def in_subwords(self, spelt: Sentences) -> Sentences:
+        words = spelt.select(self.sentences.ids)
+        return Sentences(words.ids, words.starts[self.sentences.starts])

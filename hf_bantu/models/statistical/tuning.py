@@ -7,134 +7,146 @@ weights so that the pool's better translations get likelier.
 import logging
 import time
 from collections.abc import Sequence
-from random import Random
+from itertools import pairwise
 
+import numpy as np
 import torch
-from sacrebleu import BLEU, CHRF
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from hf_bantu.models.statistical.decoder import Hypothesis, features, path
-from hf_bantu.models.statistical.engine import StatisticalEngine, text_of
-from hf_bantu.models.statistical.options import FEATURES
+from hf_bantu.models.statistical.compiling import side_by_side
+from hf_bantu.models.statistical.engine import StatisticalEngine
+from hf_bantu.models.statistical.options import FEATURES, OF_WORDS
+from hf_bantu.models.statistical.overlap import ORDERS, WORD_ORDER, shared_ngrams
+from hf_bantu.models.statistical.subwords import ANY_NUMBER, UNKNOWN, with_one_number
 from hf_bantu.records import Json
 
 logger = logging.getLogger(__name__)
 
-DRAWS = 16  # translations of each sentence in each round
+DRAWS = 30  # translations of each sentence in each round
 BLEU_WEIGHT = 2  # against chrF, which moves about twice as far for the same change
 LENGTH_WEIGHT = 50  # chrF would pay for long output, and BLEU for short
+UNKNOWN_WEIGHT = 0.3  # for each per cent of words that the text never had: chrF would pay for those too
 SHARPNESS = 3  # of the distribution over the pool: only the best translation counts in the end
-REGULARISATION = 6  # the pool says little about weights far from those that filled it
-
-# The columns of a translation's statistics, which add up over sentences.
-MATCHES, TOTALS = slice(0, 4), slice(4, 8)  # of n-grams, for BLEU
-WORDS, REFERENCE_WORDS, WEIGHTED_CHRF, REFERENCE_CHARACTERS = range(8, 12)
+# A pool says little about weights far from those that filled it, and the first says least.
+FIRST_REGULARISATION, REGULARISATION = 100, 6
+SETTLED, PATIENCE = 0.05, 3  # it ends after so many rounds that gain less than this
 
 
 class Pool:
-    """One dev sentence's translations so far."""
+    """One dev sentence's translations so far: their features, and counts that add up over sentences."""
 
-    def __init__(self, source: str, reference: str) -> None:
-        self.source = source
-        self.statistics_by_features: dict[tuple[float, ...], list[float]] = {}
-        self._statistics_by_text: dict[str, list[float]] = {}
-        self._bleu = BLEU(references=[[reference]])
-        self._chrf = CHRF(references=[[reference]])
-        self._characters = len(reference)
+    def __init__(self, engine: StatisticalEngine, source: str, reference: str) -> None:
+        self.source = engine.source_subwords.split(source)
+        self.copies = [ANY_NUMBER if subword.is_number else subword.text for subword in self.source]
+        self.reference = _comparable(with_one_number(reference))
+        self.features: list[np.ndarray] = []
+        self.counts: list[np.ndarray] = []
 
-    def grow(self, engine: StatisticalEngine, random: Random, draws: int) -> list[float]:
-        """Returns the statistics of the best translation."""
-        last = engine.search(self.source)
-        for _ in range(draws):
-            self._add(path(last, random))
-        return self._add(path(last))
+    def grow(self, engine: StatisticalEngine, seed: int) -> np.ndarray:
+        """Returns the counts of the best translation."""
+        found = engine.search(self.source, draws=DRAWS, seed=seed)
+        texts = np.array([*engine.target_texts, *self.copies], object)
+        tokens, starts = found.pieces[:, 0], found.pieces[:, 1]
+        pieces = texts[np.where(tokens == UNKNOWN, len(engine.target_texts) + starts, tokens)].tolist()
+        translations = [_comparable("".join(pieces[start:end])) for start, end in pairwise(found.starts)]
+        counts = shared_ngrams(translations, self.reference).reshape(len(translations), -1)
+        self.features.append(found.features.astype(np.float32))
+        self.counts.append(np.column_stack([counts, self.features[-1][:, OF_WORDS]]))
+        return self.counts[-1][0]
 
-    def _add(self, steps: Sequence[Hypothesis]) -> list[float]:
-        text = text_of(steps, self.source)
-        if text not in self._statistics_by_text:
-            self._statistics_by_text[text] = self._statistics(text)
-        statistics = self._statistics_by_text[text]
-        self.statistics_by_features[tuple(features(steps))] = statistics
-        return statistics
 
-    def _statistics(self, text: str) -> list[float]:
-        bleu = self._bleu.corpus_score([text], None)
-        weighted_chrf = self._chrf.corpus_score([text], None).score * self._characters
-        return [*bleu.counts, *bleu.totals, bleu.sys_len, bleu.ref_len, weighted_chrf, self._characters]
+def _comparable(text: str) -> str:
+    """The search leaves the first capital to a later step."""
+    text = text.lstrip()
+    return text[:1].lower() + text[1:]
 
 
 def tune(
-    engine: StatisticalEngine, pairs: Sequence[tuple[str, str]], *, rounds: int, deadline: float, seed: int
+    engine: StatisticalEngine,
+    pairs: Sequence[tuple[str, str]],
+    *,
+    rounds: int,
+    deadline: float,
+    seed: int,
+    threads: int | None = None,
 ) -> tuple[StatisticalEngine, list[Json]]:
     """The engine that did best on dev, and the figures at the start and after each round."""
-    pools = [Pool(source, reference) for source, reference in pairs]
-    random = Random(seed)
-    best = engine
+    pools = [Pool(engine, source, reference) for source, reference in pairs]
+    best, last_round = engine, 0.0
     curve: list[Json] = []
     for number in range(rounds + 1):
+        if (began := time.perf_counter()) + last_round > deadline:
+            logger.warning("The time ran out before round %d of tuning.", number)
+            break
         if number:
-            engine = engine.with_weights(_better_weights(engine, pools))
-        draws = DRAWS if number < rounds else 0
-        statistics = []
-        for pool in pools:
-            if time.perf_counter() > deadline:
-                logger.warning("The time ran out in round %d of tuning.", number)
-                return best, curve
-            statistics.append(pool.grow(engine, random, draws))
-
-        sums = torch.tensor(statistics).sum(0)
-        figures = {name: float(value) for name, value in _figures(sums).items()}
+            regularisation = max(REGULARISATION, FIRST_REGULARISATION / number**2)
+            engine = engine.with_weights(_better_weights(engine, pools, regularisation))
+        counts = _grown(pools, engine, (seed + number) % 2**32, threads)
+        figures = {name: float(value) for name, value in _figures(torch.from_numpy(counts)).items()}
         logger.info(
-            "Round %d: dev BLEU %.2f, chrF %.2f, length ratio %.2f.",
+            "Round %d: dev BLEU %.2f, chrF %.2f, length ratio %.2f, %.1f%% unknown words.",
             number,
-            figures["bleu"],
-            figures["chrf"],
-            figures["length_ratio"],
+            *(figures[name] for name in ("bleu", "chrf", "length_ratio", "unknown_words")),
         )
-        if all(figures["objective"] > earlier["objective"] for earlier in curve):
+        objectives = [earlier["objective"] for earlier in curve]
+        if all(figures["objective"] > objective for objective in objectives):
             best = engine
         curve.append(figures)
+        objectives.append(figures["objective"])
+        if number > PATIENCE and max(objectives) < max(objectives[:-PATIENCE]) + SETTLED:
+            break
+        last_round = time.perf_counter() - began
     return best, curve
 
 
+def _grown(pools: Sequence[Pool], engine: StatisticalEngine, seed: int, threads: int | None) -> np.ndarray:
+    return np.sum(side_by_side(lambda pool: pool.grow(engine, seed), pools, threads), axis=0)
+
+
 def _figures(sums: Tensor) -> dict[str, Tensor]:
-    """Close to sacrebleu's, but smooth. chrF is the sentences' mean, by length."""
-    ratio = sums[WORDS].clamp(min=1) / sums[REFERENCE_WORDS]
-    precisions = (sums[MATCHES] + 0.1) / (sums[TOTALS] + 0.1)
-    log_brevity_penalty = (1 - 1 / ratio).clamp(max=0)
-    bleu = 100 * (precisions.log().mean() + log_brevity_penalty).exp()
-    chrf = sums[WEIGHTED_CHRF] / sums[REFERENCE_CHARACTERS]
-    objective = BLEU_WEIGHT * bleu + chrf - LENGTH_WEIGHT * (ratio - 1).abs()
-    return {"bleu": bleu, "chrf": chrf, "length_ratio": ratio, "objective": objective}
+    """Close to sacrebleu's, but smooth."""
+    matches, written, wanted = sums[:-1].view(3, ORDERS)
+    precisions, recalls = (matches + 0.1) / (written + 0.1), (matches + 0.1) / (wanted + 0.1)
+    ratio = written[0].clamp(min=1) / wanted[0]
+    bleu = 100 * (precisions[:WORD_ORDER].log().mean() + (1 - 1 / ratio).clamp(max=0)).exp()
+    precision, recall = precisions[WORD_ORDER:].mean(), recalls[WORD_ORDER:].mean()
+    chrf = 100 * 5 * precision * recall / (4 * precision + recall)
+    unknown = 100 * sums[-1] / written[0].clamp(min=1)
+    objective = BLEU_WEIGHT * bleu + chrf - LENGTH_WEIGHT * (ratio - 1).abs() - UNKNOWN_WEIGHT * unknown
+    return {
+        "bleu": bleu,
+        "chrf": chrf,
+        "length_ratio": ratio,
+        "unknown_words": unknown,
+        "objective": objective,
+    }
 
 
 @torch.enable_grad()
-def _better_weights(engine: StatisticalEngine, pools: Sequence[Pool]) -> dict[str, float]:
-    tables = [pool.statistics_by_features for pool in pools]
-    values = _padded([list(table.keys()) for table in tables])  # (sentences, translations, features)
-    statistics = _padded([list(table.values()) for table in tables])  # (sentences, translations, statistics)
-    is_padding = statistics[..., REFERENCE_CHARACTERS] == 0
-    old = torch.tensor([engine.options.weights[name] for name in FEATURES])
-
+def _better_weights(
+    engine: StatisticalEngine, pools: Sequence[Pool], regularisation: float
+) -> dict[str, float]:
+    tables = [np.concatenate(pool.features) for pool in pools]
+    # (sentences, translations, features or counts)
+    values = pad_sequence([torch.from_numpy(table - table[0]) for table in tables], batch_first=True)
+    counts = pad_sequence([torch.from_numpy(np.concatenate(pool.counts)) for pool in pools], batch_first=True)
+    is_padding = ~counts.any(-1)
+    old = torch.from_numpy(engine.weight_vector).float()
     # Steps are in units of each feature's spread among the translations of one sentence.
-    differences = (values - values[:, :1])[~is_padding]
-    spread = differences.square().mean(0).sqrt().clamp(min=1)
+    spread = values[~is_padding].square().mean(0).sqrt().clamp(min=1)
     step = torch.zeros(len(FEATURES), requires_grad=True)
-    optimiser = torch.optim.Adam([step], lr=0.03)
-    for _ in range(100):
+    optimiser = torch.optim.Adam([step], lr=0.04)
+    for _ in range(50):
         weights = old + step / spread
         # Larger weights would only sharpen the distribution, so their size is held.
         rescaled = weights * (old * spread).norm() / (weights * spread).norm()
-        scores = SHARPNESS * values @ rescaled
-        probabilities = scores.masked_fill(is_padding, -torch.inf).softmax(1)
-        expected = torch.einsum("st,stk->k", probabilities, statistics)
-        loss = REGULARISATION * step.square().mean() - _figures(expected)["objective"]
+        probabilities = (values @ (SHARPNESS * rescaled)).masked_fill(is_padding, -torch.inf).softmax(1)
+        expected = probabilities.flatten() @ counts.flatten(0, 1)
+        loss = regularisation * step.square().mean() - _figures(expected)["objective"]
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()
-    return dict(zip(FEATURES, (old + step / spread).tolist(), strict=True))
-
-
-def _padded(tables: Sequence[Sequence[Sequence[float]]]) -> Tensor:
-    return pad_sequence([torch.tensor(table) for table in tables], batch_first=True)
+    weights = old + step / spread
+    tuned = (weights * (old * spread).norm() / (weights * spread).norm()).tolist()
+    return {name: weight for name, weight in zip(FEATURES, tuned, strict=True) if name in engine.weights}

@@ -24,6 +24,7 @@ AUTO = "auto"
 class DataKeywords(TypedDict, total=False):
     data: "Given | Sequence[Given]"
     train: "Given | Sequence[Given]"
+    background: "Given | Sequence[Given]"
     dev: "Given | Sequence[Given]"
     test: "Given | Sequence[Given]"
     mono: str | Path | Sequence[str | Path]
@@ -105,6 +106,7 @@ class Request:
             both_ways=common.both_ways,
             rounds=common.rounds,
             monolingual={text.language: len(corpus.text_in(text.language)) for text in corpus.texts},
+            has_background=corpus.has_background,
         )
 
     def plan(self, corpus: Corpus) -> tuple[Plan, dict[str, str]]:

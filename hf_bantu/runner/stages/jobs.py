@@ -7,8 +7,10 @@ from pathlib import Path
 from datasets import Dataset
 
 from hf_bantu.corpus.cleaning.synthetic import TAG
+from hf_bantu.corpus.relevance import with_less_background
 from hf_bantu.evaluation.measuring import SAMPLE_PAIRS, sample
 from hf_bantu.languages import Direction
+from hf_bantu.models import find_family
 from hf_bantu.models.family import Job
 from hf_bantu.plan import Best, Generate, Stage, Train
 from hf_bantu.runner.spec.run_spec import RunSpec
@@ -67,18 +69,24 @@ class Jobs:
             related={direction: corpus.pairs("train", direction) for direction in stage.related},
             continues=self.spec.states.get(stage),
             only_into=stage.only_into,
+            unpaired=corpus.text_in(stage.directions[0].target) if stage.unpaired else (),
         )
 
     def alone(self, stage: Train, budget: Budget, started: float, checkpoints: Path) -> Job:
         """For a stage that builds on nothing but its own pairs."""
         corpus = self.corpus
         train = {direction: corpus.pairs("train", direction) for direction in stage.directions}
+        if stage.background is not None:
+            train = {
+                direction: with_less_background(rows, stage.background) for direction, rows in train.items()
+            }
+        dev_pairs = find_family(self.spec.family_of(stage)).dev_pairs
         with_dev = [direction for direction in stage.directions if direction in corpus.sizes("dev")]
         own = [direction for direction in with_dev if set(direction) == set(self.request.pair)]
         return Job(
             train=train,
             synthetic={},
-            dev={direction: sample(corpus.pairs("dev", direction)) for direction in with_dev},
+            dev={direction: sample(corpus.pairs("dev", direction), dev_pairs) for direction in with_dev},
             lineage=train,
             monolingual={},
             watch=(own or with_dev) if self.spec.chooses_on_dev else [],

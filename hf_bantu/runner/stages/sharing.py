@@ -36,6 +36,8 @@ def _training(stage: Train, jobs: Jobs, data: Json) -> Json:
             else {}
         ),
         **({"only_into": stage.only_into} if stage.only_into else {}),
+        **({"background": stage.background} if stage.background is not None else {}),
+        **({"unpaired": data["monolingual"]} if stage.unpaired else {}),
         "private": sorted(
             jobs.private
             & {

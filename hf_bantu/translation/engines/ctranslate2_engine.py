@@ -1,6 +1,5 @@
 """Translate with CTranslate2, which needs neither torch nor transformers."""
 
-import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,14 +9,13 @@ import ctranslate2
 
 from hf_bantu.errors import RunError, SettingsError
 from hf_bantu.languages import Direction
-from hf_bantu.system.cores import usable_cores
+from hf_bantu.system.cores import worker_threads
 from hf_bantu.system.devices import check_device_name
 from hf_bantu.system.files import read_json
 from hf_bantu.tokenization import Vocabulary
 from hf_bantu.translation.engines.engine import Engine, Translation, fits, output_limit, prefers_curly_quotes
 
 BATCH_TOKENS = 2048  # by tokens, so that long sentences take no more memory than short ones
-MAX_WORKERS = 8  # each has working memory of its own
 
 
 @dataclass(frozen=True)
@@ -51,7 +49,7 @@ class CTranslate2Engine(Engine):
         self.vocabulary = Vocabulary.open(folder)
         self.decoding = decoding
         device = _usable_device(device)
-        self.workers = _workers() if device == "cpu" else 1
+        self.workers = worker_threads() if device == "cpu" else 1
         try:
             # These matrices are too small to share among threads, so each core takes whole batches.
             self.model = ctranslate2.Translator(
@@ -125,10 +123,3 @@ def _usable_device(name: str) -> str:
         return "cpu"
     cause = "cannot use Apple's GPU" if name == "mps" else "finds no NVIDIA GPU"
     raise SettingsError(f"The device {name} is not available: ctranslate2 {cause}. Use --device cpu or auto.")
-
-
-def _workers() -> int:
-    chosen = os.environ.get("OMP_NUM_THREADS", "")
-    if chosen.isdigit() and int(chosen):
-        return int(chosen)
-    return min(MAX_WORKERS, usable_cores())

@@ -6,15 +6,14 @@ import shutil
 import time
 
 import pytest
-from datasets import Dataset
+from datasets import Dataset, concatenate_datasets
 
 import hf_bantu
 from hf_bantu.errors import RunError, SettingsError
 from hf_bantu.languages import Direction
-from hf_bantu.models import statistical
 from hf_bantu.models.family import Job
 from hf_bantu.models.statistical import FAMILY, fitting
-from hf_bantu.models.statistical.fitting import build
+from hf_bantu.models.statistical.building import build
 from hf_bantu.models.statistical.options import DEFAULT_WEIGHTS
 from hf_bantu.models.statistical.storage import FILES, save_engine
 from hf_bantu.models.statistical.tuning import tune
@@ -29,6 +28,10 @@ def options(corpus, output):
     return {**made_up.options(corpus, output, steps=2), "settings": {"threads": 1}}
 
 
+def rows_of(pairs, role="data"):
+    return Dataset.from_list([{"source": a, "target": b, "origin": role, "role": role} for a, b in pairs])
+
+
 @pytest.fixture(scope="module")
 def run(made_up_corpus, tmp_path_factory):
     folder = tmp_path_factory.mktemp("statistical") / "run"
@@ -41,7 +44,7 @@ def job(made_up_corpus, tmp_path):
     def rows(split):
         sides = {"source": "en", "target": "zu"}
         lines = {side: made_up.lines(made_up_corpus, split, "en-zu", code) for side, code in sides.items()}
-        return {EN_ZU: Dataset.from_dict(lines)}
+        return {EN_ZU: rows_of(zip(*lines.values(), strict=True))}
 
     return {
         **{"train": rows("train"), "dev": rows("dev"), "synthetic": {}, "lineage": {}, "monolingual": {}},
@@ -115,7 +118,9 @@ def test_without_dev_or_time_the_weights_are_the_defaults(job, change, said, tmp
     fitted = FAMILY.fit(Job(**job | change))
     fitted.save(tmp_path / "model")
     assert fitted.record["steps"] == 0
-    assert FAMILY.open(tmp_path / "model", "cpu").options.weights == DEFAULT_WEIGHTS
+    assert FAMILY.open(tmp_path / "model", "cpu").weights == {
+        name: weight for name, weight in DEFAULT_WEIGHTS.items() if not name.startswith("own")
+    }
     assert said in caplog.text
 
 
@@ -149,7 +154,7 @@ def test_the_card_says_how_many_pairs_were_left_out(tmp_path):
 
 
 def test_a_pair_too_long_to_align_is_counted(job, caplog):
-    rows = job["train"][EN_ZU].add_item({"source": "red " * 1100, "target": "za " * 1100})
+    rows = job["train"][EN_ZU].add_item(rows_of([("red " * 1100, "za " * 1100)])[0])
     record = FAMILY.fit(Job(**job | {"train": {EN_ZU: rows}, "dev": {}})).record
     assert (record["pairs"], record["too_long"]) == (300, 1)
     assert "give no phrases" in caplog.text
@@ -162,7 +167,7 @@ def test_a_pair_too_long_to_align_is_counted(job, caplog):
         ({"parent": "earlier"}, "another model"),
         ({"base": "pretrained"}, "another model"),
         ({"synthetic": {EN_ZU: []}}, "synthetic"),
-        ({"monolingual": {"zu": ["za"]}}, "monolingual"),
+        ({"monolingual": {"zu": ["za"]}}, "embeddings"),
     ],
 )
 def test_jobs_that_it_cannot_honour_are_refused(job, change, said):
@@ -170,15 +175,9 @@ def test_jobs_that_it_cannot_honour_are_refused(job, change, said):
         FAMILY.fit(Job(**job | change))
 
 
-def test_a_missing_aligner_is_named(monkeypatch, tmp_path):
-    monkeypatch.setattr(statistical, "find_spec", lambda name: None)
-    with pytest.raises(SettingsError, match="pip install sil-thot"):
-        FAMILY.check(FAMILY.settings(), tmp_path)
-
-
 @pytest.mark.parametrize(
     ("file", "content", "cure"),
-    [*((file, "[]", "Restore it") for file in FILES), (FILES[0], '{"format_version": 3}', "Upgrade")],
+    [*((file, "[]", "Restore it") for file in FILES), (FILES[0], '{"format_version": 4}', "Upgrade")],
 )
 def test_damaged_or_newer_files_are_refused(run, tmp_path, file, content, cure):
     copy = made_up.without_hashes(shutil.copytree(run, tmp_path / "copy"))
@@ -227,3 +226,40 @@ def test_related_pairs_lend_pairs_through_a_shared_sentence_and_their_target_tex
     assert (fitted.record["joined_pairs"], fitted.record["borrowed_sentences"]) == (1, 2)
     fitted.save(tmp_path)
     assert FAMILY.open(tmp_path, "cpu").translate(["goat"], EN_ZU, None)[0].text == "imbuzi"
+
+
+def test_the_users_own_word_wins_over_the_backgrounds_commoner_one(job, tmp_path):
+    verbs = {"see": "bona", "want": "funa", "take": "thatha", "wash": "geza"}
+
+    def pairs(word):
+        return [*((f"{en} cell", f"{zu} {word}") for en, zu in verbs.items()), *verbs.items()]
+
+    def translation(role):
+        rows = concatenate_datasets([rows_of(pairs("iseli") * 3), rows_of(pairs("isitokisi") * 9, role)])
+        FAMILY.fit(Job(**job | {"train": {EN_ZU: rows}, "dev": {}})).save(tmp_path)
+        return FAMILY.open(tmp_path, "cpu").translate(["see cell"], EN_ZU, None)[0].text
+
+    assert (translation("data"), translation("background")) == ("bona isitokisi", "bona iseli")
+
+
+def test_short_of_room_it_keeps_every_own_pair_and_the_background_most_like_them(job, tmp_path):
+    own, terms = rows_of([(f"fever day {n}", f"imfiva {n}") for n in range(30)]), [("pill", "iphilisi")]
+    background = [*(("king said", "inkosi yathi") for _ in range(200)), ("fever cough", "imfiva khwehlela")]
+    rows = concatenate_datasets([rows_of(background, "background"), own, rows_of(terms, "whole")])
+    for most, pairs, words in ((5, 31, set()), (32, 32, {" cough"})):
+        change = {"train": {EN_ZU: rows}, "dev": {}, "settings": FAMILY.settings(max_pairs=most)}
+        fitted = FAMILY.fit(Job(**job | change))
+        fitted.save(tmp_path)
+        assert fitted.record["pairs"] == pairs
+        assert FAMILY.open(tmp_path, "cpu").source_subwords.words == {" fever", " day", " 0", " pill", *words}
+
+
+def test_monolingual_text_reaches_the_language_model(made_up_corpus, tmp_path):
+    (tmp_path / "more.zu").write_text("za ze zi zo zu zu za ze zi zo\n")
+    results = hf_bantu.train(
+        "statistical", mono=tmp_path / "more.zu", **options(made_up_corpus, tmp_path / "run")
+    )
+    manifest = json.loads((tmp_path / "run" / "manifest.json").read_text())
+    assert manifest["data"]["monolingual"]["zu"]["lines"] == 1
+    without = hf_bantu.train("statistical", **options(made_up_corpus, tmp_path / "without"))
+    assert results["stages"][0]["borrowed_sentences"] == without["stages"][0]["borrowed_sentences"] + 1
