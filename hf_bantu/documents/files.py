@@ -12,6 +12,7 @@ from hf_bantu.documents.job import Job
 from hf_bantu.documents.markup import plain
 from hf_bantu.documents.review import check_review, write_review
 from hf_bantu.errors import DataError, SettingsError
+from hf_bantu.languages import language_name
 from hf_bantu.system.files import check_writable, replacing, writing
 from hf_bantu.translation.drafts import Draft, Segment, Sentence
 from hf_bantu.translation.translator import Translator
@@ -63,6 +64,7 @@ def translate_file(
             for piece in pieces:
                 sink.write(piece)
                 sink.flush()
+    job.left.warn(job.name, language_name(direction.source))
     if sheet:
         write_review(sheet, sentences, direction)
     return doubtful

@@ -1,7 +1,7 @@
 """Inline markup, and what every format needs done with it before and after translating."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -24,11 +24,40 @@ class Markup(Protected):
 
 
 @dataclass(frozen=True)
+class Syntax(Markup):
+    """Markup that is written inside a format's text, as a template's tag is. Its payload is that writing."""
+
+
+@dataclass(frozen=True)
 class _Cluster(Protected):
     """Parts that pass for one word. They are its payload."""
 
 
-def stretches(parts: Parts) -> Iterator[tuple[bool, Parts]]:
+class Passage:
+    """A paragraph, a cell or a cue, cut into the `texts` that a translator reads."""
+
+    def __init__(self, parts: Parts) -> None:
+        self.parts = parts
+        self._frames = [
+            _margins(_clustered(stretch)) if is_between and has_letters(stretch) else (stretch, [], [])
+            for is_between, stretch in _stretches(parts)
+        ]
+        self.texts = [text for _, text, _ in self._frames if text]
+
+    def with_translations(self, translations: Iterable[Sequence[Part]]) -> Parts:
+        """The passage, with a translation in the place of each of its texts."""
+        waiting, parts = iter(translations), []
+        for before, text, after in self._frames:
+            translation = _in_order(_unclustered(next(waiting)), text) if text else []
+            parts += [*before, *translation, *after]
+        return joined(parts)
+
+
+def without_syntax(parts: Parts) -> Parts:
+    return joined(part.payload if isinstance(part, Syntax) else part for part in parts)
+
+
+def _stretches(parts: Parts) -> Iterator[tuple[bool, Parts]]:
     """Cut at stops, and at tags that have no partner between two stops. True comes with what lies between."""
     cuts: set[int] = set()
     opened: list[tuple[int, str]] = []
@@ -47,7 +76,7 @@ def stretches(parts: Parts) -> Iterator[tuple[bool, Parts]]:
         yield between, [parts[index] for index in group]
 
 
-def margins(parts: Parts) -> tuple[Parts, Parts, Parts]:
+def _margins(parts: Parts) -> tuple[Parts, Parts, Parts]:
     """The space and the marks before the text, the text, and those after it."""
     pieces: Parts = []
     for part in parts:
@@ -64,7 +93,7 @@ def _is_margin(part: Part) -> bool:
     return not part.strip() if isinstance(part, str) else part.role == "mark"
 
 
-def clustered(parts: Parts) -> Parts:
+def _clustered(parts: Parts) -> Parts:
     """Join each part that clings to what it touches, so that the model cannot part them."""
     result: Parts = []
     for part in parts:
@@ -87,18 +116,18 @@ def _cluster(*parts: Part) -> _Cluster:
     return _Cluster(text_of(parts), "word", parts)
 
 
-def unclustered(parts: Iterable[Part]) -> Parts:
+def _unclustered(parts: Iterable[Part]) -> Parts:
     return [inner for part in parts for inner in (part.payload if isinstance(part, _Cluster) else [part])]
 
 
-def in_order(translation: Parts, source: Parts) -> Parts:
+def _in_order(translation: Parts, source: Parts) -> Parts:
     """Give the places of the ordered marks to those marks, in the order that they had."""
 
     def is_ordered(part: Part) -> bool:
         return isinstance(part, Markup) and part.ordered
 
-    marks = filter(is_ordered, source)
-    return [next(marks) if is_ordered(part) else part for part in translation]
+    marks = filter(is_ordered, _unclustered(source))
+    return [next(marks, part) if is_ordered(part) else part for part in translation]
 
 
 def plain(parts: Iterable[Part]) -> str:

@@ -8,6 +8,7 @@ MODULES = {
     "ctranslate2": ["ctranslate2"],
     "docx": ["docx"],
     "lora": ["peft"],
+    "pdf": ["pypdfium2"],
     "sentencepiece": ["sentencepiece", "google.protobuf"],
     "serve": ["flask", "waitress"],
 }

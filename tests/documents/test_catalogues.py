@@ -55,6 +55,7 @@ def test_only_empty_messages_are_filled_and_they_are_fuzzy():
     assert run("a.pot", PO) == (
         PO.replace("Language: ", "Language: zu")
         .replace("CHARSET", "UTF-8")
+        .replace("n != 1", "n > 1")
         .replace("#, no-wrap", "#, fuzzy, no-wrap")
         .replace('\\n"\nmsgstr ""', '\\n"\nmsgstr "SAVE THE \\"FILE\\"\\n"')
         .replace('msgid "One', '#, fuzzy\nmsgid "One')

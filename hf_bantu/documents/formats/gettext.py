@@ -3,21 +3,17 @@
 import re
 from collections.abc import Iterator
 
-import polib
+from babel.messages.plurals import DEFAULT_PLURAL, PLURALS
 
+from hf_bantu.documents.formats.gettext_entries import Entry, quoted, read_entries
 from hf_bantu.documents.job import Job
-from hf_bantu.documents.markup import Markup, Parts
+from hf_bantu.documents.left import DAMAGED
 from hf_bantu.documents.splicing import Edit, rewrite_text, splice
-from hf_bantu.errors import DataError
+from hf_bantu.documents.syntax.directives import Directives
+from hf_bantu.documents.syntax.shortcuts import with_shortcut, without_shortcut
 from hf_bantu.translation.drafts import text_of
 
-_STRINGS = r'(?:[ \t]*".*"[ \t]*(?:\n|\Z))+'
-_MESSAGE = rf"(?:msgctxt{_STRINGS})?msgid{_STRINGS}(?:msgid_plural{_STRINGS})?"
-_TARGETS = rf"(?:msgstr(?:\[\d+\])?{_STRINGS})+"
-_ENTRY = re.compile(rf"^(?P<comments>(?:#(?!~).*\n)*+)(?:{_MESSAGE}(?P<targets>{_TARGETS}))?", re.MULTILINE)
-_TARGET = re.compile(rf"(msgstr(?:\[(\d+)\])?){_STRINGS}")
-# A menu's keyboard shortcut, as in _Save, Co_mment and Save &As: one sign in a short label.
-_LABEL = re.compile(r"((?:[A-Z][A-Za-z ]{0,30})?)([_&])([A-Za-z][A-Za-z ]{0,30}[:.…? ]*)")
+_PLURAL_FORMS = re.compile(r"nplurals\s*=\s*([1-9])\s*;")
 
 
 def rewrite(content: bytes, job: Job) -> bytes:
@@ -25,63 +21,97 @@ def rewrite(content: bytes, job: Job) -> bytes:
 
 
 def _translate(text: str, job: Job) -> str:
-    """polib reads the entries. It would also wrap them all anew, so the new lines are spliced in."""
-    try:
-        catalogue = polib.pofile(
-            f"{text}\n\n", encoding="utf-8"
-        )  # never the name of a file, which it would open
-    except (OSError, ValueError) as error:
-        raise DataError(f"{job.name} is not a gettext catalogue: {error}. Check it with msgfmt.") from error
-    job.check_languages(target=catalogue.metadata.get("Language"))
-    entries = [entry for entry in catalogue if not entry.obsolete and (entry.msgid or entry.msgctxt)]
-    places = [place for place in _ENTRY.finditer(text) if place["targets"]]
-    header = (
-        places.pop(0) if places and re.search(r'^msgid ""\s*msgstr', places[0][0], re.MULTILINE) else None
-    )
-    if len(places) != len(entries):
-        raise DataError(f"{job.name} is not laid out as gettext writes it. Pass it through msgcat first.")
+    entries = list(read_entries(text, job.name))
+    header = next((entry for entry in entries if entry.is_header), None)
+    fields = header.targets[0] if header else ""
+    job.check_languages(target=_field(fields, "Language"))
+    messages = [entry for entry in entries if not entry.is_header]
+    plural_forms = _plural_forms(fields, messages, job.target)
+    forms = int(_PLURAL_FORMS.findall(plural_forms)[0])
 
-    gaps = [gap for entry, place in zip(entries, places, strict=True) for gap in _gaps(entry, place)]
-    edits = set()
-    translations = job.translate([_parts(source) for _, _, source in gaps])
-    for (place, target, _), translation in zip(gaps, translations, strict=True):
-        edits.add(Edit(*target.span(), f'{target[1]} "{polib.escape(text_of(translation))}"\n'))
-        edits.add(_fuzzy(place))
-    if header and gaps:
-        edits.add(Edit(*header.span(), _completed(header[0], job.target)))
+    wanted = [(entry, gaps) for entry in messages if (gaps := _gaps(entry, forms))]
+    drafts = _drafts([(entry, source) for entry, gaps in wanted for source in gaps.values()], job)
+    edits = []
+    for entry, gaps in wanted:
+        filled = {form: next(drafts) for form in gaps}
+        kept = {form: target for form, target in enumerate(entry.targets) if target}
+        if all(filled.values()):  # else it stays empty, and the program shows the source
+            edits += [_targets(entry, kept | filled), _fuzzy(entry, text)]
+    if edits:
+        edits.insert(0, _header(header, _completed(fields, job.target, plural_forms)))
     return splice(text, edits)
 
 
-def _gaps(entry: polib.POEntry, place: re.Match[str]) -> Iterator[tuple[re.Match[str], re.Match[str], str]]:
-    """Each empty `msgstr`, with the text that it translates."""
-    for target in _TARGET.finditer(place.string, *place.span("targets")):
-        form = int(target[2] or 0)
-        if not (entry.msgstr_plural.get(form) or entry.msgstr):
-            is_plural = form > 0 or len(entry.msgstr_plural) == 1
-            yield place, target, entry.msgid_plural if is_plural else entry.msgid
+def _field(fields: str, name: str) -> str:
+    return "".join(re.findall(rf"^{name}:(.*)", fields, re.MULTILINE)[:1]).strip()
 
 
-def _parts(source: str) -> Parts:
-    """A shortcut goes to the first letter, as its own letter may not be in the translation."""
-    label = _LABEL.fullmatch(source)
-    if label and not re.search(r"[A-Z][_&][A-Z]", source):  # as in Q&A
-        return [Markup(label[2], "mark"), label[1] + label[3]]
-    return [source]
+def _plural_forms(fields: str, messages: list[Entry], language: str) -> str:
+    """The file's own rule stays if somebody chose it for this language, or has translated plurals by it."""
+    own = _field(fields, "Plural-Forms")
+    is_used = any("msgid_plural" in entry.sources and any(entry.targets) for entry in messages)
+    if _PLURAL_FORMS.search(own) and (is_used or _field(fields, "Language")):
+        return own
+    count, rule = PLURALS.get(language, DEFAULT_PLURAL)
+    return f"nplurals={count}; plural={rule};"
 
 
-def _fuzzy(place: re.Match[str]) -> Edit:
-    comments, start = place["comments"], place.start()
-    if flags := re.search(r"^#,(.*)", comments, re.MULTILINE):
-        at = start + flags.start(1)
-        return Edit(at, at, "" if "fuzzy" in flags[1] else " fuzzy,")
-    earlier_source = re.search(r"^#\|", comments, re.MULTILINE)
-    at = start + (earlier_source.start() if earlier_source else len(comments))
-    return Edit(at, at, "#, fuzzy\n")
+def _gaps(entry: Entry, forms: int) -> dict[int, str]:
+    """The source of each empty form."""
+    singular, plural = entry.sources["msgid"], entry.sources.get("msgid_plural")
+    sources = [singular] if plural is None else [singular] * (forms > 1) + [plural] * max(1, forms - 1)
+    return {
+        form: source
+        for form, source in enumerate(sources)
+        if source and not any(entry.targets[form : form + 1])
+    }
 
 
-def _completed(header: str, language: str) -> str:
-    """A template names neither its language nor its encoding."""
-    header = re.sub(
-        r"charset=[\w-]+", lambda old: old[0] if "utf" in old[0].lower() else "charset=UTF-8", header
-    )
-    return re.sub(r'"Language: *\\n"', rf'"Language: {language}\\n"', header)
+def _drafts(messages: list[tuple[Entry, str]], job: Job) -> Iterator[str]:
+    """Each message's translation, or nothing where a program could not use it as it does the source."""
+    directives = [Directives(entry.flags) for entry, _ in messages]
+    sources = [source for _, source in messages]
+    units = [without_shortcut(known.read(source)) for known, source in zip(directives, sources, strict=True)]
+    translations = job.translate([parts for parts, _ in units])
+    for known, source, (_, sign), parts in zip(directives, sources, units, translations, strict=True):
+        draft = text_of(with_shortcut(parts, sign) or []) if parts else ""
+        if parts and not (draft and known.outline(draft) == known.outline(source)):
+            job.leave(DAMAGED, source)
+            draft = ""
+        yield draft
+
+
+def _targets(entry: Entry, targets: dict[int, str]) -> Edit:
+    keyword = "msgstr[{}]" if "msgid_plural" in entry.sources else "msgstr"
+    lines = (f"{keyword.format(form)} {quoted(target)}" for form, target in sorted(targets.items()))
+    return Edit(entry.targets_start, entry.end, "\n".join(lines))
+
+
+def _fuzzy(entry: Entry, text: str) -> Edit:
+    starts = {comment["comment"][:2]: comment.start("comment") for comment in reversed(entry.comments)}
+    if "#," in starts:
+        return Edit(starts["#,"] + 2, starts["#,"] + 2, "" if "fuzzy" in entry.flags else " fuzzy,")
+    at = starts.get("#|", entry.start)
+    return Edit(at, at, "#, fuzzy\n" if text[at - 1 : at] in ("", "\n") else "\n#, fuzzy\n")
+
+
+def _completed(fields: str, language: str, plural_forms: str) -> str:
+    """A template names neither its language, nor its encoding, nor its plurals."""
+    content_type = _field(fields, "Content-Type")
+    values = {
+        "Language": _field(fields, "Language") or language,
+        "Content-Type": content_type if "utf-8" in content_type.lower() else "text/plain; charset=UTF-8",
+        "Plural-Forms": plural_forms,
+    }
+    lines = []
+    for line in fields.splitlines():
+        name = line.partition(":")[0]
+        lines.append(f"{name}: {values.pop(name)}" if name in values else line)
+    return "".join(f"{line}\n" for line in (*lines, *map(": ".join, values.items())))
+
+
+def _header(header: Entry | None, fields: str) -> Edit:
+    written = "\n".join(['msgstr ""', *map(quoted, fields.splitlines(keepends=True))])
+    if not header:
+        return Edit(0, 0, f'msgid ""\n{written}\n\n')
+    return Edit(0, 0, "") if fields == header.targets[0] else Edit(header.targets_start, header.end, written)

@@ -2,13 +2,15 @@
 
 import html
 import re
+from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, takewhile
 
-from hf_bantu.documents.formats.html_tokens import Token, tokenize
+from hf_bantu.documents.formats.html_tokens import STATEMENT, Token, tokenize
 from hf_bantu.documents.job import Job
 from hf_bantu.documents.markup import Markup, Parts, has_letters, raised
-from hf_bantu.documents.splicing import Edit, rewrite_text, splice
+from hf_bantu.documents.splicing import Edit, rewrite_text, splice, splice_checked, with_templates_masked
+from hf_bantu.documents.syntax.templates import TAG
 from hf_bantu.errors import DataError
 from hf_bantu.languages.codes import find_language
 from hf_bantu.translation.drafts import Part
@@ -20,6 +22,7 @@ _INLINE = {
     *("a", "abbr", "b", "bdi", "bdo", "big", "cite", "data", "del", "dfn", "em", "font", "i", "img", "input"),
     *("ins", "mark", "nobr", "q", "s", "small", "span", "strike", "strong", "time", "u", "wbr"),
 }
+_BUTTONS = ("button", "reset", "submit")
 _STRUCK = {"del", "s", "strike"}
 _READ_BY_PEOPLE = {"alt", "aria-label", "placeholder", "title"}
 _DESCRIPTIONS = {"description", "og:description", "og:title"}
@@ -36,10 +39,15 @@ def rewrite(content: bytes, job: Job) -> bytes:
 
 def translate_html(text: str, job: Job) -> str:
     """A page, or a part of one."""
+    return with_templates_masked(text, job, translate_masked_html)
+
+
+def translate_masked_html(text: str, job: Job) -> str:
     try:
         tokens = tokenize(text, lambda token: _is_verbatim(token, job))
     except AssertionError as error:  # html.parser's way to refuse a broken <![...
         raise DataError(f"{job.name} is not HTML that can be read: {error}. Mend that place.") from None
+    _note_left(tokens, job)
     labels = [(token, name) for token in tokens for name in _labels(token)]
     blocks = list(_blocks(tokens))
     label_texts: list[Parts] = [[_SPACE.sub(" ", token.attributes[name] or "")] for token, name in labels]
@@ -48,6 +56,8 @@ def translate_html(text: str, job: Job) -> str:
         return text
 
     values = {token.start: _language_values(token, job) for token in tokens}
+    for start, value in _option_values(tokens):
+        values[start]["value"] = value
     for (token, name), change in zip(labels, changes[len(blocks) :], strict=True):
         if change:
             values[token.start][name] = str(change[0])
@@ -58,12 +68,41 @@ def translate_html(text: str, job: Job) -> str:
         return _with_values(text[part.payload.start : part.payload.end], values.pop(part.payload.start))
 
     edits = [
-        Edit(block[0].start, block[-1].end, _indented("".join(map(written, change)), block, text))
+        Edit(block[0].start, block[-1].end, "".join(map(written, change)))
         for block, change in zip(blocks, changes, strict=False)
         if change
     ]
     others = [token for token in tokens if values.get(token.start)]
-    return splice(text, edits + [Edit(other.start, other.end, written(_markup(other))) for other in others])
+    edits += [Edit(other.start, other.end, written(_markup(other))) for other in others]
+    return splice_checked(text, edits, outline, job)
+
+
+def outline(text: str) -> Counter[object]:
+    """What no translation may change: each tag with its attributes, but for those that people read."""
+    found = Counter[object](TAG.findall(text))
+    for token in tokenize(text, lambda _: False):
+        changing = {"lang", "xml:lang", *_labels(token), *["value"] * (token.tag == "option")}
+        if token.kind != "text":
+            fixed = [(name, value) for name, value in token.attributes.items() if name not in changing]
+            found[token.kind, token.tag, *fixed] += 1
+    return found
+
+
+def _note_left(tokens: list[Token], job: Job) -> None:
+    for token in tokens:
+        if token.tag in ("svg", "textarea"):
+            job.leave("SVG drawings and text areas that hold words", token.text)
+        elif token.attributes.get("type") in _BUTTONS and "name" in token.attributes:
+            job.leave("buttons whose words the form sends", token.attributes.get("value") or "")
+
+
+def _option_values(tokens: list[Token]) -> Iterator[tuple[int, str]]:
+    """An <option> without a value sends its text, so that text must become its value."""
+    for index, option in enumerate(tokens):
+        if option.kind == "start" and option.tag == "option" and "value" not in option.attributes:
+            following = (tokens[at] for at in range(index + 1, len(tokens)))
+            inside = takewhile(lambda token: token.tag in ("", STATEMENT, *_INLINE), following)
+            yield option.start, _SPACE.sub(" ", "".join(token.text for token in inside)).strip(" ")
 
 
 def _is_verbatim(token: Token, job: Job) -> bool:
@@ -81,7 +120,9 @@ def _labels(token: Token) -> list[str]:
     attributes, names = token.attributes, set(_READ_BY_PEOPLE)
     if token.tag == "meta" and (attributes.get("name") or attributes.get("property")) in _DESCRIPTIONS:
         names.add("content")
-    if attributes.get("type") in ("button", "reset", "submit") and "name" not in attributes:
+    if token.tag in ("optgroup", "option", "track"):
+        names.add("label")
+    if token.tag == "input" and attributes.get("type") in _BUTTONS and "name" not in attributes:
         names.add("value")  # that of a named button is sent to a program
     return [] if token.verbatim else [name for name in attributes if name in names]
 
@@ -104,9 +145,16 @@ def _parts(block: list[Token]) -> Parts:
         depth += (token.tag == "a") * {"start": 1, "end": -1}.get(token.kind, 0)
         prose += [token.text] if token.kind == "text" and depth <= 0 else []
     is_menu = not has_letters(prose)  # links with no words between them make no sentence
-    return [
-        _SPACE.sub(" ", token.text) if token.kind == "text" else _markup(token, is_menu) for token in block
-    ]
+    seen = [index for index, token in enumerate(block) if token.kind == "whole" or token.text.strip()] or [0]
+    parts: Parts = []
+    for index, token in enumerate(block):
+        if token.kind != "text":
+            parts.append(_markup(token, is_menu))
+        elif seen[0] <= index <= seen[-1]:
+            parts.append(_SPACE.sub(" ", token.text))
+        else:  # the lines and the indentation of the tags around the words
+            parts.append(Markup("", "mark", token, ordered=True))
+    return parts
 
 
 def _markup(token: Token, is_menu: bool = False) -> Markup:
@@ -118,11 +166,6 @@ def _markup(token: Token, is_menu: bool = False) -> Markup:
     if token.kind == "comment" or token.tag == "wbr":
         return Markup("", "mark", token, ordered=True)
     return Markup(_SPACE.sub(" ", token.text) or f"[{token.tag}]", "word", token)
-
-
-def _indented(translation: str, block: list[Token], text: str) -> str:
-    source = text[block[0].start : block[-1].end]
-    return source.removesuffix(source.lstrip()) + translation.strip() + source.removeprefix(source.rstrip())
 
 
 def _with_values(tag: str, values: dict[str, str]) -> str:

@@ -1,5 +1,6 @@
 """HTML as tags and texts that know where they stand in the file."""
 
+import html
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -8,8 +9,13 @@ from html.parser import HTMLParser
 from itertools import pairwise
 from typing import Literal
 
+from hf_bantu.documents.syntax.templates import STATEMENT_MASK
+
+STATEMENT = "{%"  # in the place of a tag's name
 VOID = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr"}
 _END_IS_OPTIONAL = {"dd", "dt", "li", "option", "p", "td", "th", "tr"}
+_WORD = rf"(?:(?!{STATEMENT_MASK})[^ \t\n\r\f])+"
+_PIECE = re.compile(rf"(?P<statement>{STATEMENT_MASK})|[ \t\n\r\f]+|{_WORD}(?:[ \t\n\r\f]+{_WORD})*")
 
 
 @dataclass
@@ -59,7 +65,19 @@ def tokenize(text: str, is_verbatim: Callable[[Token], bool]) -> list[Token]:
     tokenizer.close()
     for token, following in pairwise([*tokenizer.tokens, Token("text", len(text))]):
         token.end = following.start
-    return list(_folded(tokenizer.tokens, is_verbatim))
+    return [piece for token in _folded(tokenizer.tokens, is_verbatim) for piece in _divided(token, text)]
+
+
+def _divided(token: Token, text: str) -> Iterator[Token]:
+    """A template's statements, and the space at each end of a text, are tokens of their own."""
+    if token.kind != "text":
+        yield token
+        return
+    for piece in _PIECE.finditer(text, token.start, token.end):
+        if piece["statement"]:
+            yield Token("whole", *piece.span(), tag=STATEMENT, text=piece[0])
+        else:
+            yield Token("text", *piece.span(), text=html.unescape(piece[0]))
 
 
 def _folded(tokens: list[Token], is_verbatim: Callable[[Token], bool]) -> Iterator[Token]:

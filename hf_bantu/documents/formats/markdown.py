@@ -1,23 +1,32 @@
 """Markdown: paragraphs, headings, table cells, the descriptions of pictures, and blocks of HTML."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
 from markdown_it.token import Token
 
+from hf_bantu.documents.formats import html
 from hf_bantu.documents.formats import markdown_inline as inline
-from hf_bantu.documents.formats.html import translate_html
+from hf_bantu.documents.formats.markdown_parser import parse, parse_inline
 from hf_bantu.documents.job import Job
 from hf_bantu.documents.markup import Parts
-from hf_bantu.documents.splicing import Edit, rewrite_text, splice
+from hf_bantu.documents.splicing import Edit, rewrite_text, splice_checked, with_templates_masked
+from hf_bantu.documents.syntax.templates import TAG
 from hf_bantu.translation.drafts import joined
 
 # A task's box, and the first line of one of GitHub's alerts.
 _LEAD = re.compile(r"\[[ xX]\] +|\[![A-Z]+\] *\n")
-# Where a backslash keeps a line from starting a list, a heading, a quotation or a rule.
-_BLOCK_START = re.compile(r"^(\d{1,9}(?=[.)](?: |$))|(?=>|[-+*](?: |$)|#{1,6}(?: |$)|[-=]+$))", re.MULTILINE)
+# Where a backslash keeps a line from starting a list, a heading, a quotation, a rule or an extension's block.
+_BLOCK_START = re.compile(
+    r"^(\d{1,9}(?=[.)](?: |$))|(?=>|[-+*:~](?: |$)|#{1,6}(?: |$)|[-=]+$|[-*_ ]{3,}$|:::|!!!|\?\?\?|```|~~~))",
+    re.MULTILINE,
+)
+_FOR_READERS = re.compile(
+    r"""^(?:title|subtitle|description|summary) *[:=] *["']?(.*?)["']? *$""", re.MULTILINE
+)
 
 
 class Block(NamedTuple):
@@ -29,18 +38,23 @@ class Block(NamedTuple):
 
 
 def rewrite(content: bytes, job: Job) -> bytes:
-    return rewrite_text(content, job, _translate)
+    return rewrite_text(content, job, lambda text, job: with_templates_masked(text, job, _translate))
+
+
+def literal(text: str) -> str:
+    """Plain text as a paragraph that shows just that text."""
+    return _BLOCK_START.sub(r"\1\\", inline.write([text], {}))
 
 
 def _translate(text: str, job: Job) -> str:
     environment: dict = {}
-    blocks = list(_blocks(text, inline.parser().parse(text, environment)))
+    tokens = parse(text, environment)
+    _note_left(tokens, job)
+    blocks = list(_blocks(text, tokens))
     prose = [block for block in blocks if block.token.type == "inline"]
     leads = [found[0] if (found := _LEAD.match(block.token.content)) else "" for block in prose]
     passages = [
-        inline.read(
-            inline.parser().parseInline(block.token.content[len(lead) :], environment)[0].children or []
-        )
+        inline.read(parse_inline(block.token.content[len(lead) :], environment))
         for block, lead in zip(prose, leads, strict=True)
     ]
     changes = job.changes(passages)
@@ -54,9 +68,29 @@ def _translate(text: str, job: Job) -> str:
             edits.append(_edit(block, lead + safe))
     for block in blocks:
         source = block.token.content.strip()
-        if block.token.type == "html_block" and (translation := translate_html(source, job)) != source:
+        if (
+            block.token.type == "html_block"
+            and (translation := html.translate_masked_html(source, job)) != source
+        ):
             edits.append(_edit(block, translation))
-    return splice(text, edits)
+    return splice_checked(text, edits, _outline, job)
+
+
+def _outline(text: str) -> list[object]:
+    """The blocks in order, and the markup in each."""
+    found: list[object] = [TAG.findall(text)]
+    for token in parse(text, {}):
+        markup = inline.outline(token.children or []) if token.content else Counter()
+        found.append((token.type, html.outline(token.content) if token.type == "html_block" else markup))
+    return found
+
+
+def _note_left(tokens: list[Token], job: Job) -> None:
+    for token in tokens:
+        for value in _FOR_READERS.findall(token.content) if token.type == "front_matter" else ():
+            job.leave("titles and descriptions in the front matter", value)
+        for child in token.children or []:
+            job.leave("titles of links and pictures", str(child.attrs.get("title", "")))
 
 
 def _describe_pictures(passages: list[Parts], job: Job) -> set[int]:
@@ -99,7 +133,9 @@ def _blocks(text: str, tokens: list[Token]) -> Iterator[Block]:
         if token.type not in ("inline", "html_block") or not token.map or not token.content.strip():
             continue
         content = token.content.strip().split("\n")
-        first = next(at for at in range(*token.map) if in_table or content[0].strip() in lines[at])
+        first = next(
+            at for at in range(token.map[0], len(lines)) if in_table or content[0].strip() in lines[at]
+        )
         if in_table:
             written = content[0].replace("|", r"\|")
             start = text.index(written, max(done, line_starts[first]))

@@ -12,13 +12,14 @@ from webvtt.errors import MalformedCaptionError, MalformedFileError
 
 from hf_bantu.documents.job import Job
 from hf_bantu.documents.markup import Markup, Parts
-from hf_bantu.documents.splicing import Edit, rewrite_text, splice
+from hf_bantu.documents.splicing import Edit, rewrite_text, splice_checked
 from hf_bantu.errors import DataError
 from hf_bantu.translation.drafts import Part
 
 MAX_CUES = 4  # of one sentence: lyrics and unpunctuated captions never end theirs
 MAX_PAUSE = 2  # seconds
 _TIMES = re.compile(r"^.*-->.*\n?", re.MULTILINE)
+_UNNUMBERED = re.compile(r"(?:\A|\n[ \t]*\n)(?=.*-->)")
 _TAG = re.compile(r"(</?[A-Za-z\d][^<>]*>|\{\\[^{}]*\})")
 _SPEAKER = re.compile(r"(?:<[ibu]>)?[-–—](?!\d)|<v[ .]|>>|&gt;&gt;")
 _WORD = re.compile(r"(?:<[^<>]*>|\d \d|\d (?=\S{1,3}(?!\S))|\S)+")  # "5 ml" and "1 000" stay on one line
@@ -55,14 +56,22 @@ def _translate(text: str, job: Job, *, is_vtt: bool) -> str:
                 shares = _share(words, [sum(map(len, cue.lines)) for cue in sentence])
                 edits += map(_edit, sentence, shares)
         sentences = too_short
-    return splice(text, edits)
+    return splice_checked(text, edits, _outline, job)
+
+
+def _outline(text: str) -> list[tuple[str, list[str]]]:
+    """Each cue's times, and the tags after them."""
+    cues = zip(_TIMES.findall(text), _TIMES.split(text)[1:], strict=True)
+    return [(times, sorted(_TAG.findall(words))) for times, words in cues]
 
 
 def _captions(text: str, name: str, is_vtt: bool) -> list[webvtt.Caption]:
+    # Players do not need an SRT cue's number, but the library does.
+    numbered = text.lstrip() if is_vtt else _UNNUMBERED.sub(r"\g<0>1\n", text.lstrip())
     try:
-        read = webvtt.from_buffer(text.lstrip().split("\n"), format="vtt" if is_vtt else "srt")
+        read = webvtt.from_buffer(numbered.split("\n"), format="vtt" if is_vtt else "srt")
     except (MalformedFileError, MalformedCaptionError) as error:
-        start = "the line WEBVTT" if is_vtt else "a cue's number, with its times on the next line"
+        start = "the line WEBVTT" if is_vtt else "a cue's number or its times"
         raise DataError(f"{name} cannot be read as subtitles. It must start with {start}.") from error
     return [caption for caption in read.captions if caption.raw_text.strip()]
 

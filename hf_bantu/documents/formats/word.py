@@ -1,4 +1,4 @@
-"""Word: the body, tables, text boxes, headers, footers, notes and comments, each where it stands."""
+"""Word: the body, tables, text boxes, headers, footers, notes, comments and drawings, each where it stands."""
 
 import io
 import locale
@@ -11,6 +11,7 @@ from docx.opc.exceptions import OpcError
 from docx.opc.part import PartFactory, XmlPart
 from docx.oxml.ns import qn
 
+from hf_bantu.documents.formats.word_drawings import DRAWINGS, translate_drawings
 from hf_bantu.documents.formats.word_markup import leaves_from, read_paragraph
 from hf_bantu.documents.formats.word_runs import leaves_of, replace_content, set_language
 from hf_bantu.documents.job import Job
@@ -20,9 +21,9 @@ from hf_bantu.translation.drafts import joined
 
 MAX_TAGS = 2_000_000  # each takes up to a kilobyte of memory
 
-# python-docx would otherwise keep notes as bytes that it does not parse.
-for _notes in (CONTENT_TYPE.WML_FOOTNOTES, CONTENT_TYPE.WML_ENDNOTES):
-    PartFactory.part_type_for.setdefault(_notes, XmlPart)
+# python-docx would otherwise keep these as bytes that it does not parse.
+for _content_type in (CONTENT_TYPE.WML_FOOTNOTES, CONTENT_TYPE.WML_ENDNOTES, *DRAWINGS):
+    PartFactory.part_type_for.setdefault(_content_type, XmlPart)
 
 
 def rewrite(content: bytes, job: Job) -> bytes:
@@ -47,10 +48,11 @@ def rewrite(content: bytes, job: Job) -> bytes:
         if text != leaf.text:
             leaf.text = text
             changed_asides.add(leaf)
-    if not any(changes) and not changed_asides:
+    language = _word_language(job.target)
+    has_new_drawings = translate_drawings(roots, job, language)
+    if not (any(changes) or changed_asides or has_new_drawings):
         return content
 
-    language = _word_language(job.target)
     for holder, paragraph, change in zip(holders, paragraphs, changes, strict=True):
         if change or changed_asides.intersection(paragraph.asides):
             replace_content(holder, leaves_from(change or joined(paragraph.parts), paragraph.plain), language)

@@ -17,6 +17,7 @@ _REAL_WORD = re.compile(r"[^\W\d_]{3}")  # which is translated even if it is rai
 _STOPS = tags("br", "cr", "ptab", "tab")
 _WORDS = {*tags("drawing", "fldSimple", "object", "pgNum", "ruby", "sdt"), qn("m:oMath"), qn("m:oMathPara")}
 _UNSEEN = tags("kern", "lang", "noProof", "spacing", "w")  # differences that make no formatting of their own
+_LINKS = tags("fldSimple", "hyperlink")
 _SYMBOL_FONTS = ("Symbol", "Webdings", "Wingdings")
 
 
@@ -40,6 +41,10 @@ def read_paragraph(leaves: list[Leaf], styles: dict[str, Any]) -> Paragraph:
         key=lambda text: (has_letters([text.text]), -len(text.wrappers), lengths[_look(text)]),
         default=Leaf((), None),
     )
+    if any(_links(text) != _links(plain) for text in texts):  # else one link would pass for the ordinary text
+        plain = replace(
+            plain, wrappers=tuple(wrapper for wrapper in plain.wrappers if wrapper.tag not in _LINKS)
+        )
     parts: Parts = []
     for item in items:
         if isinstance(item, Markup):
@@ -71,6 +76,10 @@ def leaves_from(parts: Parts, plain: Leaf) -> list[Leaf]:
         # An insertion has spread over all the words, and rejecting it would delete them.
         return [replace(leaf, wrappers=_untracked(leaf)) if leaf.node is None else leaf for leaf in leaves]
     return leaves
+
+
+def _links(leaf: Leaf) -> list[Any]:
+    return [wrapper for wrapper in leaf.wrappers if wrapper.tag in _LINKS]
 
 
 def _untracked(leaf: Leaf) -> tuple[Any, ...]:

@@ -9,11 +9,15 @@ from typing import Any
 from lxml import etree
 
 from hf_bantu.documents.job import Job
-from hf_bantu.documents.markup import Markup, Parts
+from hf_bantu.documents.left import DAMAGED
+from hf_bantu.documents.markup import Markup, Parts, plain
+from hf_bantu.documents.syntax.shortcuts import with_shortcut, without_shortcut
 from hf_bantu.errors import DataError
+from hf_bantu.translation.drafts import joined
 
 _CONTAINERS = {"g", "mrk", "pc"}
 _OPENING, _CLOSING = {"bpt", "bx", "sc", "sm"}, {"ec", "em", "ept", "ex"}
+_DRAFTED = "hf-bantu:needs-review"
 _SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 
 
@@ -33,12 +37,18 @@ def rewrite(content: bytes, job: Job) -> bytes:
 
     units = [unit for unit in root.iter("{*}segment" if is_second else "{*}trans-unit") if _is_open(unit)]
     sources = [unit.findall("{*}seg-source") or unit.findall("{*}source") for unit in units]
-    translations = job.translate([list(_parts(found[0])) for found in sources])
-    for unit, found, translation in zip(units, sources, translations, strict=True):
+    messages = [without_shortcut(joined(_parts(found[0]))) for found in sources]
+    translations = job.translate([parts for parts, _ in messages])
+    for unit, found, (parts, sign), draft in zip(units, sources, messages, translations, strict=True):
+        if draft is None:
+            continue
+        if (translation := with_shortcut(draft, sign)) is None:
+            job.leave(DAMAGED, plain(parts))
+            continue
         filled = _empty_target(unit, found[0])
         _fill(filled, translation)
         if is_second:
-            unit.attrib.update({"state": "initial", "subState": "hf-bantu:needs-review"})
+            unit.attrib.update({"state": "initial", "subState": _DRAFTED})
         else:
             filled.attrib.update({"state": "needs-review-translation", "state-qualifier": "mt-suggestion"})
     return etree.tostring(tree, encoding="UTF-8", xml_declaration=True) + b"\n" if units else content
@@ -58,7 +68,16 @@ def _is_open(unit: Any) -> bool:
     source, target = unit.find("{*}source"), unit.find("{*}target")
     if source is None or _is_empty(source) or _inherited(unit, "translate") == "no":
         return False
-    return unit.get("approved") != "yes" and (target is None or _is_empty(target))
+    return unit.get("approved") != "yes" and (
+        target is None or _is_empty(target) or _is_copy(unit, source, target)
+    )
+
+
+def _is_copy(unit: Any, source: Any, target: Any) -> bool:
+    """Many tools start a target as a copy of its source, and say by its state that it is no translation."""
+    is_initial = unit.get("state") == "initial" and unit.get("subState") != _DRAFTED
+    is_waiting = is_initial or target.get("state") in ("new", "needs-translation")
+    return is_waiting and "".join(target.itertext()).split() == "".join(source.itertext()).split()
 
 
 def _is_empty(element: Any) -> bool:

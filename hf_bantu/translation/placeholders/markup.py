@@ -1,5 +1,6 @@
 """Lift the tags out of a sentence, and lay them on its translation."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -73,9 +74,43 @@ class Markup:
         is_tangled = self._nesting(tags) != self._nesting(self.tags)
         if is_tangled:  # the source's order is always well formed
             tags = [Tag(source.placeholder, moved.at) for source, moved in zip(self.tags, tags, strict=True)]
+        if translation != self.text:
+            placed, tags = tags, self._around_words(tags, translation)
+            unsure.update(tag.placeholder for tag in set(tags) - set(placed))
         for placeholder, at in reversed(tags):
             translation = translation[:at] + placeholder + translation[at:]
         return translation, bool(unsure) or is_tangled
+
+    def _around_words(self, tags: list[Tag], translation: str) -> list[Tag]:
+        """The same tags in the same order, moved so that each pair that held a word still holds one."""
+        words = [word.span() for word in WORD.finditer(translation)]
+        starts, ends = [start for start, _ in words], [end for _, end in words]
+        closing = {
+            first.placeholder: last.placeholder
+            for first, last in self.pairs
+            if WORD.search(self.text, first.at, last.at)
+        }
+        opening = {last: first for first, last in closing.items()}
+        places = dict(tags)
+
+        at = 0
+        for tag in places:  # an empty pair takes the next word, and pushes on the tags after it
+            at = max(at, places[tag])
+            if tag in closing:
+                at += translation[at : at + 1] == " "
+            elif tag in opening and not WORD.search(translation, places[opening[tag]], at):
+                following = bisect_right(ends, at)
+                at = ends[following] if following < len(ends) else at
+            places[tag] = at
+        for tag in reversed(places):  # where no word was left, it takes the one before
+            at = min(at, places[tag])
+            if tag in opening:
+                at -= translation[at - 1 : at] == " "
+            elif tag in closing and not WORD.search(translation, at, places[closing[tag]]):
+                preceding = bisect_left(starts, at) - 1
+                at = starts[preceding] if preceding >= 0 else at
+            places[tag] = at
+        return [Tag(*place) for place in places.items()]
 
     def _anchored(self, tag: Tag, translation: str) -> int | None:
         """The place of a tag that is at an end of the sentence, or that holds on to a span."""

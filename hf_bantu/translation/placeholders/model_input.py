@@ -125,8 +125,10 @@ class ModelInput:
             before = re.sub(r"(?<![^\W\d])(?:R|[$€£]) ?$", "", before)
             end += len(_PERCENT.match(text, end)[0])  # type: ignore[index]
         first = self.placeholders[PLACEHOLDER.findall(slot.masked)[0]]
-        if _is_outside_grammar(first) and len(slot.masked) == 1:
+        is_option = first.kind == "variable" and shown.startswith("-")  # a prefix would make it ---force
+        if is_option or (_is_outside_grammar(first) and len(slot.masked) == 1):
             before = _PREFIX.sub("", before)
+            before += " " * (is_option and before[-1:].isalnum())
         elif before[-1:].isalnum() and first.kind in ("number", "address") and shown[0].isalpha():
             before += "-"
         is_glued = text[end : end + 1].isalnum() and not slot.has_suffix
@@ -179,5 +181,8 @@ def _without_inventions(translation: str) -> tuple[str, list[str]]:
 
 def _inventions(translation: str) -> Iterator[tuple[int, str]]:
     return (
-        (start, span.text) for start, span in find_spans(translation) if span.kind not in ("number", "symbol")
+        (start, span.text)
+        for start, span in find_spans(translation)
+        # What looks like an option may be a stem that has come loose from its prefix.
+        if span.kind not in ("number", "symbol") and not span.text.startswith("-")
     )

@@ -11,7 +11,20 @@ from hf_bantu.translation.drafts import Protected
 Kind = Literal["number", "address", "variable", "ordered", "symbol", "word", "mark", "open", "close"]
 MARKUP = ("mark", "open", "close")  # these take no room in a sentence, so no model sees them
 
-_TAG_END = r"""(?:\s+[\w:.-]+=(?:"[^"]*"|'[^']*'|[^\s<>"']+)|(?<=["'])\s+[\w-]+)*\s*"""
+# No word is this long, and a model answers such a run slowly and with nonsense. Some scripts need no spaces.
+LONGEST_RUN = 500  # characters
+_IN_RUN = r"[^\s\p{Co}\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
+UNBROKEN = regex.compile(rf"(?<!{_IN_RUN}){_IN_RUN}{{{LONGEST_RUN + 1},}}")
+
+# What follows a printf directive's % and its argument: flags, width, precision, size and conversion.
+PRINTF_END = r"""[-+\#0'_^]*(?:\d+|\*(?:\d+\$)?)?(?:\.(?:\d+|\*(?:\d+\$)?))?
+    (?:(?:hh|ll|[hlLqjzt])[diouxXncsfFeEgGaA]|<PRI\w+>|[a-zA-Z@])"""
+# strftime's directives move as one date, which is known by a letter that printf does not have.
+_DATE_PART, _DATE_GAP = r"%[-_0^]?[EO]?", r"[\ ,:/.T-]{0,2}"
+_DATE = rf"""(?:{_DATE_PART}[a-zA-Z]{_DATE_GAP}){{0,6}}{_DATE_PART}[AbBHIkmMTyYZ]
+    (?:{_DATE_GAP}{_DATE_PART}[a-zA-Z]){{1,8}}(?![a-z])
+    |(?:{_DATE_PART}[a-zA-Z]{_DATE_GAP}){{1,6}}{_DATE_PART}[AbBHIkmMTyYZ]"""
+_TAG_END = r"""(?:\s+[\w:.-]+=(?:\\?"[^"]*"|\\?'[^']*'|[^\s<>"']+)|(?<=["'])\s+[\w-]+)*\s*"""
 _INLINE = r"(?i:a|b|i|u|s|g|em|strong|span|small|sub|sup|mark|font|abbr|g?\d+)"
 _URL_PART = r"""[^\s<>"“”()\p{Co}]"""
 _DOMAIN = r"[a-z\d-]+(?:\.[a-z\d-]+)*\.(?:com|org|net|gov|edu|int|info|io|africa|za|zw|ke|tz|ug|zm|mw|uk)\b"
@@ -30,11 +43,14 @@ _CODE = r"""(?<!\p{L})(?!R\d)
     (?:(?i:covid|sars-cov)[-‑\ ]?\d+|(?:\p{Lu}+[-‑]?|[b-df-hj-np-tv-z]+)\d+(?:\p{Lu}\w*|(?:[.,]\d+)*))"""
 # No pattern may start inside a run that it has already failed on, or a long word would take quadratic time.
 _PATTERNS: list[tuple[Kind, str]] = [
+    ("symbol", UNBROKEN.pattern),
     ("open", rf"<{_INLINE}{_TAG_END}>"),
     ("close", rf"</{_INLINE}>"),
     ("ordered", rf"</?\w[\w:.-]*{_TAG_END}/?>|\{{(?:[:!][^{{}}\s]*)?\}}"),
-    ("ordered", r"(?<!\d)%[-+\#0]?\d*(?:\.\d+)?l{0,2}[sdifrxXeEgcu@]"),
-    ("variable", r"%(?:\(\w+\)|\d+\$)[-+\#0]?\d*(?:\.\d+)?[a-zA-Z@]|%\d+|%%|&\#?\w+;|\$[A-Za-z_]\w+"),
+    ("variable", r"%[A-Z][A-Z\d_]+%(?!\w)"),
+    ("ordered", rf"(?<!\d)(?:{_DATE}|%{PRINTF_END})"),
+    ("variable", rf"%(?:\(\w+\)|\d+\$){PRINTF_END}|%\d+|%%|&\#?\w+;|\$[A-Za-z_]\w+"),
+    ("variable", r"(?<![^\s(\['\"“‘|])(?:--[a-z][a-z\d]*(?:-[a-z\d]+)*(?:=[\w/-]+)?|-[a-zA-Z])(?![\w-])"),
     ("variable", r"\{\{[^{}]{0,80}\}\}|[$%]?\{[\w.\[\]]+(?:[:!][^{}\s]*)?\}|`[^`\p{Co}]{1,200}`"),
     (
         "address",

@@ -223,4 +223,4 @@ def test_a_long_run_of_one_thing_takes_little_time(unit):
 
 def test_a_line_with_too_many_spans_is_refused():
     with pytest.raises(DataError, match="Break it into lines"):
-        translate(str, "😀" * 65_001)
+        translate(str, "😀 " * 65_001)

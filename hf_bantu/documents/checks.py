@@ -1,0 +1,67 @@
+"""The last step, which knows no list of cases: a translation must have the structure of its source."""
+
+from collections import Counter
+
+from hf_bantu.documents.markup import Parts, plain
+from hf_bantu.translation.drafts import Draft, Part, Protected
+from hf_bantu.translation.placeholders.spans import find_spans
+
+
+def is_whole(source: Parts, draft: Draft) -> bool:
+    """It has each of the source's tags, addresses and placeholders, and no pair of tags has lost its words."""
+    parts = list(draft.parts)
+    if parts == source:
+        return True
+    if not plain(parts).strip() or _protected(parts) != _protected(source):
+        return False
+    if any(sentence.approved for sentence in draft.sentences):  # it may have addresses of its own
+        return _holding_words(parts) >= _holding_words(source)
+    text = "\n".join(part for part in parts if isinstance(part, str))
+    spans = Counter(part.text for part in _with_typed_spans(source) if isinstance(part, _Typed))
+    return all(text.count(span) >= count for span, count in spans.items()) and _holding_words(
+        _with_typed_spans(parts)
+    ) >= _holding_words(_with_typed_spans(source))
+
+
+def _protected(parts: Parts) -> Counter[int]:
+    return Counter(id(part) for part in parts if not isinstance(part, str))
+
+
+class _Typed(Protected):
+    """A tag, an address or a placeholder that is written out in the text."""
+
+
+def _with_typed_spans(parts: Parts) -> Parts:
+    result: Parts = []
+    for part in parts:
+        if not isinstance(part, str):
+            result.append(part)
+            continue
+        done = 0
+        for start, (text, kind, _) in find_spans(part):
+            if kind not in ("number", "symbol"):
+                role = kind if kind in ("open", "close") else "word"
+                result += [part[done:start], _Typed(text, role)]  # type: ignore[arg-type]
+                done = start + len(text)
+        result.append(part[done:])
+    return result
+
+
+def _holding_words(parts: Parts) -> Counter[Protected]:
+    """The opening tags that have a word before their closing ones."""
+    found = Counter[Protected]()
+    opened: list[tuple[Protected, int]] = []
+    words = 0
+    for part in parts:
+        if _is_word(part):
+            words += 1
+        elif isinstance(part, Protected) and part.role == "open":
+            opened.append((part, words))
+        elif isinstance(part, Protected) and part.role == "close" and opened:
+            tag, before = opened.pop()
+            found[tag] += words > before
+    return found
+
+
+def _is_word(part: Part) -> bool:
+    return any(map(str.isalnum, part)) if isinstance(part, str) else part.role == "word"

@@ -1,0 +1,1 @@
+"""The small languages that are written inside the text of other formats."""
