@@ -76,6 +76,7 @@ def _write(
     found: list["Found"], unpaired: list["Unpaired"], direction: "Direction", output: Path | None
 ) -> None:
     from hf_bantu.corpus.corpus import json_line
+    from hf_bantu.corpus.formats.tables import UNPAIRED
     from hf_bantu.documents.sheets import Column, write_sheets
     from hf_bantu.system.files import write_text
 
@@ -83,7 +84,7 @@ def _write(
     if output and output.suffix.casefold() == ".xlsx":
         pairs = [Column(f"Source ({source})", 60), Column(f"Target ({target})", 60)]
         pairs += [Column("Confidence", 12), Column("Document", 25)]
-        rest = [Column("Document", 25), Column("Language", 10), Column("Sentence without a pair", 90)]
+        rest = [Column("Document", 25), Column("Language", 10), Column(UNPAIRED, 90)]
         rows = [pair._replace(confidence=round(pair.confidence, 3)) for pair in found]
         write_sheets(output, {"Pairs": (pairs, rows), "Left out": (rest, unpaired)})
         return
@@ -92,6 +93,7 @@ def _write(
             {
                 "translation": {source: pair.source, target: pair.target},
                 "confidence": round(pair.confidence, 3),
+                "document": pair.document,
             }
         )
         for pair in found

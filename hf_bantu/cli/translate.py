@@ -30,9 +30,14 @@ def add_commands(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser
         "--input",
         type=Path,
         metavar="FILE",
-        help="text, Word, HTML, Markdown, SRT, VTT, PO, XLIFF, CSV or Excel; default: standard input",
+        help="text, Word, PDF, HTML, Markdown, SRT, VTT, PO, XLIFF, CSV or Excel; default: standard input",
     )
-    translate.add_argument("--output", type=Path, metavar="FILE", help="default: standard output")
+    translate.add_argument(
+        "--output",
+        type=Path,
+        metavar="FILE",
+        help="in the input's format; for a PDF, .docx, .md or .txt; default: standard output",
+    )
     translate.add_argument(
         "--wrapped",
         action="store_true",

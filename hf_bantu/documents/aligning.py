@@ -3,8 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
+
+import regex
 
 from hf_bantu.corpus.alignment.aligner import Part, align
 from hf_bantu.corpus.alignment.evidence import Evidence
@@ -12,8 +15,10 @@ from hf_bantu.corpus.alignment.versions import Versions, versions_in
 from hf_bantu.corpus.bitext import Bitext, Pair, Source
 from hf_bantu.corpus.cleaning.checks import warn_of_text
 from hf_bantu.documents import read_paragraphs
+from hf_bantu.documents.pdf import is_pdf
 from hf_bantu.errors import DataError, LanguageError
 from hf_bantu.languages import Direction
+from hf_bantu.translation.placeholders.spans import find_spans
 from hf_bantu.translation.sentences import margin_of, plain_sentences
 from hf_bantu.translation.translator import Translator
 
@@ -22,6 +27,10 @@ MAX_SENTENCES = 50_000  # on each side, in all
 LINE_IS_SENTENCE = 0.8  # where so many lines are one sentence, somebody has already divided the text
 LONG_LINE = 600  # characters
 _INNER_STOP = re.compile(r"[.!?…][^\w\s]*\s")  # the splitter is slow, and most lines have no use for it
+# Text that was copied from a PDF often has no space after a full stop: Africa.It is
+_GLUED = regex.compile(
+    r"""(?<=(?:\p{L}{2}|\d|[)%])[.!?][”’]?)(?=[“‘]?(?:\p{Lu}\p{Lu}?\p{Ll}|\p{Lu}[ -]\p{L}))"""
+)
 
 
 class Found(NamedTuple):
@@ -110,14 +119,32 @@ def _paragraphs(
     sides = []
     for path, language in zip((versions.source, versions.target), direction, strict=True):
         lines = read_paragraphs(path, column=column, wrapped=wrapped)
+        lines = [piece for line in lines for piece in _unglued(line, language)]
         sides.append([sentences for line in lines if (sentences := _sentences(line, language))])
     counts = [len(sentences) for side in sides for sentences in side]
-    if counts.count(1) < LINE_IS_SENTENCE * len(counts):
+    has_pdf = is_pdf(versions.source) or is_pdf(versions.target)  # whose lines nobody chose
+    if has_pdf or counts.count(1) < LINE_IS_SENTENCE * len(counts):
         return sides
     return [
         [paragraph if len(line := " ".join(paragraph)) > LONG_LINE else [line] for paragraph in side]
         for side in sides
     ]
+
+
+def _unglued(line: str, language: str) -> list[str]:
+    """Cut where only a missing space hides the end of a sentence."""
+    if not (places := [glued.start() for glued in _GLUED.finditer(line)]):
+        return [line]
+    in_spans = {at for start, span in find_spans(line) for at in range(start + 1, start + len(span.text))}
+    cuts = [
+        at for at in places if at not in in_spans and _ends_sentence(line[max(0, at - 20) : at], language)
+    ]
+    return [line[start:end] for start, end in pairwise([0, *cuts, len(line)])]
+
+
+def _ends_sentence(text: str, language: str) -> bool:
+    """The splitter knows the stops that do not, as in Mr.Dube."""
+    return len(plain_sentences(f"See {text.split()[-1]} Then rest.", language)) > 1
 
 
 def _sentences(paragraph: str, language: str) -> list[str]:

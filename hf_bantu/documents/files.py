@@ -2,22 +2,28 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from hf_bantu.documents import formats
+from hf_bantu.documents.formats.text import translate_stream
 from hf_bantu.documents.job import Job
 from hf_bantu.documents.markup import plain
+from hf_bantu.documents.pdf import is_pdf, read_pdf
+from hf_bantu.documents.pdf.writing import SUFFIXES, converted
 from hf_bantu.documents.review import check_review, write_review
 from hf_bantu.errors import DataError, SettingsError
 from hf_bantu.languages import language_name
+from hf_bantu.system.extras import require
 from hf_bantu.system.files import check_writable, replacing, writing
 from hf_bantu.translation.drafts import Draft, Segment, Sentence
 from hf_bantu.translation.translator import Translator
 
 STANDARD_INPUT = "Standard input"
+PDF = "pdf"  # it is only read, so it is not among the formats
 
 
 def translate_file(
@@ -35,9 +41,8 @@ def translate_file(
     """Translate a file of the format that its suffix names, and give the number of doubtful sentences.
 
     None stands for standard input, which is text, or standard output. `review` names a sheet to write.
+    A PDF becomes a Word, Markdown or text file, as the output's suffix says.
     """
-    from hf_bantu.documents.formats.text import translate_stream
-
     path, destination, sheet = (
         Path(file_name) if file_name else None for file_name in (input, output, review)
     )
@@ -57,9 +62,13 @@ def translate_file(
 
     job = Job(str(path or STANDARD_INPUT), draft, *direction, column=column, wrapped=wrapped)
     with _reading(path) as stream:
-        pieces = (
-            translate_stream(stream, job) if kind == formats.TEXT else [formats.rewrite(stream.read(), job)]
-        )
+        pieces: Iterable[bytes]
+        if kind == PDF:
+            pieces = [_translate_pdf(stream.read(), _suffix(destination) or ".txt", job)]
+        elif kind == formats.TEXT:
+            pieces = translate_stream(stream, job)
+        else:
+            pieces = [formats.rewrite(stream.read(), job)]
         with _writing(destination) as sink:
             for piece in pieces:
                 sink.write(piece)
@@ -70,11 +79,20 @@ def translate_file(
     return doubtful
 
 
+def _translate_pdf(content: bytes, suffix: str, job: Job) -> bytes:
+    paragraphs = read_pdf(content, job.name)
+    return formats.rewrite(converted(paragraphs, suffix), replace(job, name=job.name + suffix, wrapped=False))
+
+
 def check_files(input: Path | None, output: Path | None, review: Path | None, column: str | None) -> str:
     """Refuse what can be refused before a model is loaded, and give the input's format."""
-    kind = formats.format_of(input, _start(input)) if input else formats.TEXT
+    start = _start(input) if input else b""
+    kind = PDF if is_pdf(input) else formats.format_of(input, start) if input else formats.TEXT
     formats.check_options(kind, str(input or STANDARD_INPUT), column)
-    _check_suffixes(input, output)
+    if kind == PDF:
+        _check_pdf_output(output)
+    else:
+        _check_suffixes(input, output)
     for option, path in ("--output", output), ("--review", review):
         if path and path.is_dir():
             raise SettingsError(f"{path} is a folder. Give {option} a file's name.")
@@ -96,11 +114,29 @@ def _start(path: Path) -> bytes:
         return stream.read(formats.START)
 
 
+def _suffix(path: Path | None) -> str:
+    suffix = path.suffix.lower() if path else ""
+    return formats.SYNONYMS.get(suffix, suffix)
+
+
+def _check_pdf_output(output: Path | None) -> None:
+    require("pdf")
+    if _suffix(output) not in ("", *SUFFIXES):
+        raise SettingsError(
+            f"A PDF cannot become {output}. Give --output a name that ends in one of these: {' '.join(SUFFIXES)}."
+        )
+    if _suffix(output) == ".docx":
+        require("docx")
+
+
 def _check_suffixes(input: Path | None, output: Path | None) -> None:
-    suffixes = [path.suffix.lower() if path else "" for path in (input, output)]
-    given, made = (formats.SYNONYMS.get(suffix, suffix) for suffix in suffixes)
+    if is_pdf(output):
+        raise SettingsError(
+            f"A PDF can be read, but not written. Give --output another kind of file than {output}."
+        )
+    given, made = _suffix(input), _suffix(output)
     binary = [suffix for suffix in (given, made) if formats.FORMATS.get(suffix) in formats.BINARY]
-    if given != made and (binary or all(map(formats.is_structured, suffixes))):
+    if given != made and (binary or all(map(formats.is_structured, (given, made)))):
         raise SettingsError(
             f"A file keeps its format: give {[*binary, given][0]} files to --input and --output."
         )
@@ -122,6 +158,9 @@ def read_paragraphs(path: str | Path, *, column: str | None = None, wrapped: boo
 def paragraphs_of(
     content: bytes, name: str, *, column: str | None = None, wrapped: bool = False
 ) -> list[str]:
+    if is_pdf(Path(name)):
+        formats.check_options(PDF, name, column)
+        return [cell for paragraph in read_pdf(content, name) for cell in paragraph.text.split("\t")]
     seen: list[str] = []
 
     def note(segments: list[Segment]) -> list[Draft]:

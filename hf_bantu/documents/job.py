@@ -52,10 +52,10 @@ class Job:
         return [text if parts is None else text_of(parts) for text, parts in pairs]
 
     def translate_lines(self, texts: Iterable[str]) -> list[str]:
-        """Plain texts, line by line, without the space at each line's end."""
+        """Plain texts as they are typed, with exactly one draft for each line."""
         split = [text.split("\n") for text in texts]
-        translations = iter(self.translate_texts(line.rstrip() for lines in split for line in lines))
-        return ["\n".join(islice(translations, len(lines))) for lines in split]
+        drafts = iter(self.draft([[line] for lines in split for line in lines]))
+        return ["\n".join(next(drafts).text for _ in lines) for lines in split]
 
     def leave(self, reason: str, text: str) -> None:
         """Note a text that stays in the source language."""

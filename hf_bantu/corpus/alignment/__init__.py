@@ -1,1 +1,1 @@
-"""Which sentences of two texts translate each other. docs/data.md describes the method."""
+"""Which sentences of two texts translate each other. docs/aligning.md describes the method."""

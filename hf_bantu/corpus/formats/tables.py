@@ -30,6 +30,8 @@ from hf_bantu.tables.workbook import read_sheets
 
 logger = logging.getLogger(__name__)
 
+UNPAIRED = "Sentence without a pair"  # a header in the sheet of what `data align` has left out
+
 
 def read_delimited(file: File, hints: Hints) -> list[Bitext]:
     table = Delimited(read_bytes(file.path, str(file)), str(file), lambda rows: find_header(rows, hints))
@@ -45,6 +47,8 @@ def read_workbook(file: File, hints: Hints) -> list[Bitext]:
     bitexts: list[Bitext] = []
     skipped = []
     for sheet in read_sheets(read_bytes(file.path, str(file)), str(file)):
+        if sheet.rows and UNPAIRED in sheet.rows[0].cells:
+            continue
         place = f"{file} [{sheet.title}]"
         if sheet.uncomputed:
             logger.warning(

@@ -18,5 +18,6 @@ def translate_stream(stream: io.BufferedIOBase, job: Job) -> Iterator[bytes]:
     if job.wrapped:
         batches = iter([[line for batch in batches for line in batch]])
     for batch in batches:
-        lines = translate_wrapped(batch, job.translate_lines) if job.wrapped else job.translate_lines(batch)
+        batch = [line.rstrip() for line in batch]
+        lines = translate_wrapped(batch, job.translate_texts) if job.wrapped else job.translate_texts(batch)
         yield "".join(f"{line}\n" for line in lines).encode()

@@ -47,6 +47,7 @@ _PATTERNS: list[tuple[Kind, str]] = [
     ("open", rf"<{_INLINE}{_TAG_END}>"),
     ("close", rf"</{_INLINE}>"),
     ("ordered", rf"</?\w[\w:.-]*{_TAG_END}/?>|\{{(?:[:!][^{{}}\s]*)?\}}"),
+    ("ordered", r"\{%[^{}]{0,200}%\}"),
     ("variable", r"%[A-Z][A-Z\d_]+%(?!\w)"),
     ("ordered", rf"(?<!\d)(?:{_DATE}|%{PRINTF_END})"),
     ("variable", rf"%(?:\(\w+\)|\d+\$){PRINTF_END}|%\d+|%%|&\#?\w+;|\$[A-Za-z_]\w+"),
