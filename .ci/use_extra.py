@@ -55,6 +55,15 @@ def lora(folder):
     hf_bantu.train("fine_tune", init=base, **options(folder / "corpus", folder / "tuned", lora_rank=2))
 
 
+def pdf(folder):
+    from hf_bantu.cli import main
+    from tests.documents.pdfs import column, pdf
+
+    (folder / "in.pdf").write_bytes(pdf(column("red dog")))
+    files = ["--input", str(folder / "in.pdf"), "--output", str(folder / "out.docx")]
+    assert main(["translate", str(train(folder)), "--to", "zu", *files]) == 0
+
+
 def sentencepiece(folder):
     """Into a new language with new letters, which rewrites the SentencePiece models."""
     from tests.models.pretrained import tiny

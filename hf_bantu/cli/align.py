@@ -19,7 +19,7 @@ def add_command(commands: "argparse._SubParsersAction[argparse.ArgumentParser]")
     summary = "find the sentence pairs in two versions of a document, and print them as JSON Lines"
     parser = commands.add_parser("align", help=summary, description=summary)
     parser.add_argument(
-        "first", type=Path, metavar="A", help="a document in the source language, or a folder"
+        "first", type=Path, metavar="A", help="a document or PDF in the source language, or a folder"
     )
     parser.add_argument("second", type=Path, metavar="B", help="the same in the target language")
     parser.add_argument("--pair", default="en-zu", metavar="en-zu", help="the languages of A and B")
@@ -85,14 +85,14 @@ def _write(
         pairs = [Column(f"Source ({source})", 60), Column(f"Target ({target})", 60)]
         pairs += [Column("Confidence", 12), Column("Document", 25)]
         rest = [Column("Document", 25), Column("Language", 10), Column(UNPAIRED, 90)]
-        rows = [pair._replace(confidence=round(pair.confidence, 3)) for pair in found]
+        rows = [pair._replace(confidence=round(pair.confidence, 4)) for pair in found]
         write_sheets(output, {"Pairs": (pairs, rows), "Left out": (rest, unpaired)})
         return
     lines = "".join(
         json_line(
             {
                 "translation": {source: pair.source, target: pair.target},
-                "confidence": round(pair.confidence, 3),
+                "confidence": round(pair.confidence, 4),
                 "document": pair.document,
             }
         )

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import regex
 
-from hf_bantu.corpus.alignment.aligner import Part, align
+from hf_bantu.corpus.alignment.aligner import Part, align, graded
 from hf_bantu.corpus.alignment.evidence import Evidence
 from hf_bantu.corpus.alignment.versions import Versions, versions_in
 from hf_bantu.corpus.bitext import Bitext, Pair, Source
@@ -86,7 +86,7 @@ def align_documents(
     column: str | None = None,
     wrapped: bool = False,
 ) -> tuple[list[Found], list[Unpaired]]:
-    """The pairs whose probability is above `least`, in order, and the sentences that are in none."""
+    """The pairs whose confidence is above `least`, in order, and the sentences that are in none."""
     source, target = DocumentText(direction.source), DocumentText(direction.target)
     parts: list[Part] = []
     for versions in versions_in(first, second, direction):
@@ -96,7 +96,8 @@ def align_documents(
         if not side.sentences:
             raise DataError(f"{path} has no text to align.")
     evidence = Evidence(source.marked, target.marked, *_translations(translator, source, target))
-    matches = align(evidence, parts, least)
+    placed = (graded(evidence, match) for match in align(evidence, parts, least))
+    matches = [match for match in placed if match.confidence > least]
     found = [
         Found(
             source.text(match.source),

@@ -1,6 +1,8 @@
 """The last step, which knows no list of cases: a translation must have the structure of its source."""
 
+import re
 from collections import Counter
+from collections.abc import Iterator
 
 from hf_bantu.documents.markup import Parts, plain
 from hf_bantu.translation.drafts import Draft, Part, Protected
@@ -8,7 +10,7 @@ from hf_bantu.translation.placeholders.spans import find_spans
 
 
 def is_whole(source: Parts, draft: Draft) -> bool:
-    """It has each of the source's tags, addresses and placeholders, and no pair of tags has lost its words."""
+    """It has all the source's tags, addresses and placeholders, and no pair of tags has lost its words."""
     parts = list(draft.parts)
     if parts == source:
         return True
@@ -34,17 +36,21 @@ class _Typed(Protected):
 def _with_typed_spans(parts: Parts) -> Parts:
     result: Parts = []
     for part in parts:
-        if not isinstance(part, str):
+        if isinstance(part, str):  # the translator looks for spans between tabs and line ends
+            result += [piece for cell in re.split("[\t\n]", part) for piece in _pieces(cell)]
+        else:
             result.append(part)
-            continue
-        done = 0
-        for start, (text, kind, _) in find_spans(part):
-            if kind not in ("number", "symbol"):
-                role = kind if kind in ("open", "close") else "word"
-                result += [part[done:start], _Typed(text, role)]  # type: ignore[arg-type]
-                done = start + len(text)
-        result.append(part[done:])
     return result
+
+
+def _pieces(text: str) -> Iterator[Part]:
+    done = 0
+    for start, span in find_spans(text):
+        if span.kind not in ("number", "symbol"):
+            yield text[done:start]
+            yield _Typed(span.text, span.kind if span.kind in ("open", "close") else "word")
+            done = start + len(span.text)
+    yield text[done:]
 
 
 def _holding_words(parts: Parts) -> Counter[Protected]:

@@ -123,7 +123,7 @@ def _check_pdf_output(output: Path | None) -> None:
     require("pdf")
     if _suffix(output) not in ("", *SUFFIXES):
         raise SettingsError(
-            f"A PDF cannot become {output}. Give --output a name that ends in one of these: {' '.join(SUFFIXES)}."
+            f"A PDF cannot become {output}. End --output with one of these: {' '.join(SUFFIXES)}."
         )
     if _suffix(output) == ".docx":
         require("docx")

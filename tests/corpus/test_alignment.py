@@ -1,5 +1,6 @@
 import json
 import random
+import textwrap
 
 import numpy as np
 import openpyxl
@@ -11,6 +12,7 @@ from hf_bantu.corpus import DataOptions, prepare, read_lines, read_pairs
 from hf_bantu.corpus.alignment.paths import find_band, matches
 from hf_bantu.documents.aligning import align_documents
 from hf_bantu.languages import Direction
+from tests.documents.pdfs import column, pdf
 from tests.pretending import pretend
 
 EN_ZU = Direction("en", "zu")
@@ -80,7 +82,7 @@ def test_a_model_settles_what_lengths_cannot(tmp_path):
     assert aligned(tmp_path, english, zulu, translator=pretend(dict(pairs))) == pairs[2:9]
 
 
-def test_folders_of_paragraphs_to_json_and_to_a_sheet(tmp_path, capsys):
+def test_folders_of_paragraphs_to_json_and_to_a_sheet(tmp_path, capsys, caplog):
     pairs = [("=SUM(A1) 2024 is text.", "=SUM(A1) 2024 umbhalo."), *translations(29)]
     for side, (folder, name, form) in enumerate(
         [("en", "Health-EN.html", "<p>{}</p>"), ("zu", "health_zu.txt", "{}")]
@@ -94,13 +96,45 @@ def test_folders_of_paragraphs_to_json_and_to_a_sheet(tmp_path, capsys):
     records = [json.loads(line) for line in printed.out.splitlines()]
     assert [tuple(record["translation"].values()) for record in records] == pairs
     assert all(0.9 <= record["confidence"] <= 1 for record in records)
+    assert {record["document"] for record in records} == {"Health-EN.html"}
     assert "water.txt" in printed.err
     command += ["--output", str(tmp_path / "pairs.xlsx")]
     assert main(command) == 0
+    caplog.clear()
     assert read_pairs(tmp_path / "pairs.xlsx", EN_ZU) == pairs
+    assert not caplog.records
     assert openpyxl.load_workbook(tmp_path / "pairs.xlsx")["Pairs"]["A2"].data_type == "s"
     assert main(command) == 1
     assert "somebody's corrections" in capsys.readouterr().err
+
+
+def test_sentences_with_no_space_between_them_are_split(tmp_path):
+    pairs = translations(20)
+    pairs[8:8] = [
+        ("Mr.Dube left in 2019 for South Africa.", "UMnu.Dube wahamba ngo-2019 eya eNingizimu Afrika."),
+        ("It is at www.gov.za/a.Html since 2020.", "Iku-www.gov.za/a.Html kusukela ngo-2020."),
+    ]
+    english, zulu = map(list, zip(*pairs, strict=True))
+    english[8:10] = [english[8] + english[9]]
+    assert aligned(tmp_path, english, zulu) == pairs
+
+
+def test_a_pair_with_a_part_missing_has_the_lowest_confidence(tmp_path):
+    english, zulu = map(list, zip(*translations(80, lengths=(12, 25)), strict=True))
+    zulu[40] = " ".join(zulu[40].split()[: len(zulu[40].split()) * 2 // 3]) + "."
+    found, _ = align_documents(write(tmp_path / "a.txt", english), write(tmp_path / "b.txt", zulu), EN_ZU)
+    assert min(found, key=lambda pair: pair.confidence).source == english[40]
+    assert len({round(pair.confidence, 4) for pair in found}) > 20
+
+
+def test_two_pdfs_whose_pages_break_in_other_places(tmp_path):
+    pairs = translations(30, lengths=(8, 25))
+    for side, (name, width) in enumerate([("a.pdf", 70), ("b.pdf", 55)]):
+        paragraphs = [" ".join(pair[side] for pair in pairs[i : i + 3]) for i in range(0, 30, 3)]
+        lines = "\n\n".join(textwrap.fill(paragraph, width) for paragraph in paragraphs).split("\n")
+        (tmp_path / name).write_bytes(pdf(column(*lines[:33]), column(*lines[33:])))
+    found, _ = align_documents(tmp_path / "a.pdf", tmp_path / "b.pdf", EN_ZU)
+    assert [(pair.source, pair.target) for pair in found] == pairs
 
 
 def test_cleaning_removes_the_rows_between_a_merged_and_a_split_line(tmp_path, write_sides, caplog):

@@ -38,7 +38,7 @@ def says(text):
     return lambda parts: [text]
 
 
-def run(name, content, change=upper, seen=None, **options):
+def run(name, content, change=upper, seen=None, target="zu", **options):
     """Translate a file's bytes or text from English to isiZulu. `seen` gains what the translator reads."""
 
     def draft(segments):
@@ -46,7 +46,7 @@ def run(name, content, change=upper, seen=None, **options):
             seen.extend(plain(segment) for segment in segments)
         return [Draft(tuple(change(list(segment)))) for segment in segments]
 
-    job = Job(name, draft, "en", "zu", **options)
+    job = Job(name, draft, "en", target, **options)
     if isinstance(content, str):
         return formats.rewrite(content.encode(), job).decode()
     return formats.rewrite(content, job)

@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from hf_bantu.documents.left import Left
 from hf_bantu.errors import DataError
 from tests.documents.stand_ins import backwards, read, run, same, says
 
@@ -99,6 +100,63 @@ def test_html_changes_only_where_its_text_is():
 )
 def test_markup_goes_with_its_words(name, text, expected):
     assert run(name, text, backwards) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "## <a b> {#house}\n",
+        '!!! note "<a b>"\n    <a b>\n\n\n    <a b>\n\n??? tip\n    <a b>\n',
+        '=== "<a b>"\n\n    <a b>\n',
+        ":::tip <a b>\n<a b>\n:::\n\n::: {.box}\n<a b>\n:::\n\n:::note[<a b>]\n:::\n",
+        "<a b>\n: <a b>\n",
+        "<a b>\n{: .box}\n\n[<a b>](u){:.button}\n\n[<a b>]{.small}\n",
+        "+++\ndraft = true\n+++\n[TOC]\n\n*[WHO]: world health\n\n<a b>\n",
+        '[<a b>]({{ site.url | append: "/a b" }}/law/)\n\n[law]: {{ site.url }}/law\n',
+        "{% if a < b %}\n<a b>\n{% else %}\n<a b>\n{% endif %}\n",
+        '{% highlight c %}\nint a;\n\nint b;\n{% endhighlight %}\n\n{{< figure src="x y" >}}\n\n<a b>\n',
+        '<a href="/king">\n<a b>\n</a>\n',
+    ],
+)
+def test_markdown_s_extensions_stay_and_their_prose_is_translated(text):
+    assert run("a.md", text.replace("<a b>", "a b"), backwards) == text.replace("<a b>", "B A")
+
+
+@pytest.mark.parametrize(
+    "word", ["[[my page]]", ":smile:", "[@dube, p. 3]", "{ref}`a b`", "\\(x^2 + y\\)", "`c`{.py}"]
+)
+def test_an_extension_s_word_moves_whole(word):
+    assert run("a.md", f"a {word} b c", backwards) == f"C B {word} A"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "<p>{% if n > 1 %}a b{% else %}c d{% endif %}</p>",
+            "<p>{% if n > 1 %}B A{% else %}D C{% endif %}</p>",
+        ),
+        (
+            '<p {% if a %}id="b"{% endif %}>a {{ b|c("<") }}{# d #}',
+            '<p {% if a %}id="b"{% endif %}>{{ b|c("<") }} A{# d #}',
+        ),
+        ('<img alt="a {{ b["c"] }}">', '<img alt="{{ b["c"] }} A">'),
+        (
+            '<option>a &amp; b<option value="1">c d</option>',
+            '<option value="a &amp; b">B &amp; A<option value="1">D C</option>',
+        ),
+    ],
+)
+def test_a_template_and_a_form_work_as_before(text, expected):
+    assert run("a.html", text, backwards) == expected
+
+
+def test_a_paragraph_that_would_become_another_block_keeps_its_source_and_is_named():
+    left = Left()
+    result = run(
+        "a.md", "One\n\nTwo\n\nSix\n", lambda parts: ["[TOC]" if parts == ["Two"] else "x"], left=left
+    )
+    assert (result, list(left.excerpts.values())) == ("x\n\nTwo\n\nx\n", [["Two"]])
 
 
 def test_a_translation_stays_text_in_html():

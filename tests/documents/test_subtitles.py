@@ -63,6 +63,11 @@ def test_all_but_the_words_stays():
     assert run("a.srt", SRT) == SRT.replace("Boil the", "BOIL THE").replace("water", "WATER")
 
 
+def test_cues_need_no_numbers():
+    text = "00:00:01,000 --> 00:00:02,000\nGo.\n\n00:00:03,000 --> 00:00:04,000\nRest.\n"
+    assert run("a.srt", text) == text.upper()
+
+
 def test_no_cue_is_left_empty_by_a_short_translation():
     assert run("a.vtt", VTT.split("\n\n00:07")[0], says("Yebo")).count("\nYebo") == 3
 

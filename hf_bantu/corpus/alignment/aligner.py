@@ -12,6 +12,7 @@ ROUNDS = 3
 SURE = 0.8  # enough to learn from
 GROWTH = 1.15  # of the sure pairs, for another round to be worth its time
 WELL_ALIGNED = 0.85  # of the shorter side
+MOST_DOUBT = 0.1  # what the worst fit takes from a confidence of 1
 
 Part = tuple[range, range]  # the sentences of one document, on each side
 
@@ -41,6 +42,12 @@ def align(evidence: Evidence, parts: Sequence[Part], least: float = 0.5) -> list
         sources, targets = np.array([(match.source[0], match.target[0]) for match in sure]).T
         evidence.learn(sources, targets)
     return [match for match in found if match.confidence > least]
+
+
+def graded(evidence: Evidence, match: Match) -> Match:
+    """Between sure neighbours any pair's place is sure. Its own fit tells whether to check it first."""
+    doubt = (1 - np.tanh(evidence.fit(match.source, match.target) / 2)) / 2
+    return match._replace(confidence=min(match.confidence, float(1 - MOST_DOUBT * doubt)))
 
 
 def _within(evidence: Evidence, part: Part) -> Scores:

@@ -11,6 +11,7 @@ from hf_bantu.corpus.alignment.clues import Links, clues
 from hf_bantu.corpus.alignment.paths import PRIORS
 
 SPANS = (1, 2, 3)  # sentences that may stand for one
+LENGTH_WEIGHT = 0.8
 
 
 class Runs(NamedTuple):
@@ -61,6 +62,15 @@ class Evidence:
         total = (source.links[rows] @ target.links[columns].T).toarray()
         total += lengths.agreement(source.lengths[rows, None], target.lengths[columns], self._ratio)
         return total + source.alone[rows, None] + target.alone[columns]
+
+    def fit(self, sources: range, targets: range) -> float:
+        """How well two runs translate each other by themselves. A doubtful pair is near 0, or below."""
+        shape, row, column = (len(sources), len(targets)), sources[0], targets[0]
+        source, target = (runs.lengths[at] for runs, at in zip(self._runs[shape], (row, column), strict=True))
+        total = self.between(shape, slice(row, row + 1), slice(column, column + 1))[0, 0]
+        expected, found = lengths.agreement(source, np.array([source + self._ratio, target]), self._ratio)
+        # A long pair gathers much evidence even if a part of it is missing, which its lengths then show.
+        return float(total / np.exp(source / 2) - LENGTH_WEIGHT * (expected - found))
 
 
 def _cues(all_links: list[Links], span: int, other_span: int) -> tuple[sparse.csr_array, np.ndarray]:

@@ -10,7 +10,7 @@ from hf_bantu.documents.job import Job
 from hf_bantu.documents.left import DAMAGED
 from hf_bantu.documents.splicing import Edit, rewrite_text, splice
 from hf_bantu.documents.syntax.directives import Directives
-from hf_bantu.documents.syntax.shortcuts import with_shortcut, without_shortcut
+from hf_bantu.documents.syntax.shortcuts import with_shortcut, without_shortcuts
 from hf_bantu.translation.drafts import text_of
 
 _PLURAL_FORMS = re.compile(r"nplurals\s*=\s*([1-9])\s*;")
@@ -71,10 +71,10 @@ def _drafts(messages: list[tuple[Entry, str]], job: Job) -> Iterator[str]:
     """Each message's translation, or nothing where a program could not use it as it does the source."""
     directives = [Directives(entry.flags) for entry, _ in messages]
     sources = [source for _, source in messages]
-    units = [without_shortcut(known.read(source)) for known, source in zip(directives, sources, strict=True)]
+    units = without_shortcuts(list(map(Directives.read, directives, sources)))
     translations = job.translate([parts for parts, _ in units])
     for known, source, (_, sign), parts in zip(directives, sources, units, translations, strict=True):
-        draft = text_of(with_shortcut(parts, sign) or []) if parts else ""
+        draft = known.escaped(text_of(with_shortcut(parts, sign) or [])) if parts else ""
         if parts and not (draft and known.outline(draft) == known.outline(source)):
             job.leave(DAMAGED, source)
             draft = ""

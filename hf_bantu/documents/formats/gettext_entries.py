@@ -13,7 +13,8 @@ _STRING = r'"((?:[^"\\\n]|\\.)*)"'
 _TOKEN = re.compile(
     rf"""\s*(?:
         (?P<comment>\#.*)
-        | (?P<keyword>domain|msgctxt|msgid_plural|msgid|msgstr(?:\s*\[\s*\d+\s*\])?)(?P<strings>(?:\s*{_STRING})+)
+        | (?P<keyword>domain|msgctxt|msgid_plural|msgid|msgstr(?:\s*\[\s*\d+\s*\])?)
+          (?P<strings>(?:\s*{_STRING})+)
         | (?P<other>\S)
     )""",
     re.VERBOSE,

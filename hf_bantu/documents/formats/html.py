@@ -10,7 +10,7 @@ from hf_bantu.documents.formats.html_tokens import STATEMENT, Token, tokenize
 from hf_bantu.documents.job import Job
 from hf_bantu.documents.markup import Markup, Parts, has_letters, raised
 from hf_bantu.documents.splicing import Edit, rewrite_text, splice, splice_checked, with_templates_masked
-from hf_bantu.documents.syntax.templates import TAG
+from hf_bantu.documents.syntax.templates import OPENING
 from hf_bantu.errors import DataError
 from hf_bantu.languages.codes import find_language
 from hf_bantu.translation.drafts import Part
@@ -79,7 +79,7 @@ def translate_masked_html(text: str, job: Job) -> str:
 
 def outline(text: str) -> Counter[object]:
     """What no translation may change: each tag with its attributes, but for those that people read."""
-    found = Counter[object](TAG.findall(text))
+    found = Counter[object](OPENING.findall(text))
     for token in tokenize(text, lambda _: False):
         changing = {"lang", "xml:lang", *_labels(token), *["value"] * (token.tag == "option")}
         if token.kind != "text":

@@ -14,14 +14,15 @@ from hf_bantu.documents.formats.markdown_parser import parse, parse_inline
 from hf_bantu.documents.job import Job
 from hf_bantu.documents.markup import Parts
 from hf_bantu.documents.splicing import Edit, rewrite_text, splice_checked, with_templates_masked
-from hf_bantu.documents.syntax.templates import TAG
+from hf_bantu.documents.syntax.templates import OPENING
 from hf_bantu.translation.drafts import joined
 
 # A task's box, and the first line of one of GitHub's alerts.
 _LEAD = re.compile(r"\[[ xX]\] +|\[![A-Z]+\] *\n")
 # Where a backslash keeps a line from starting a list, a heading, a quotation, a rule or an extension's block.
 _BLOCK_START = re.compile(
-    r"^(\d{1,9}(?=[.)](?: |$))|(?=>|[-+*:~](?: |$)|#{1,6}(?: |$)|[-=]+$|[-*_ ]{3,}$|:::|!!!|\?\?\?|```|~~~))",
+    r"^(\d{1,9}(?=[.)](?: |$))"
+    r"|(?=>|[-+*:~](?: |$)|#{1,6}(?: |$)|[-=]+$|[-*_ ]{3,}$|:::|!!!|\?\?\?|~~~|\[[^\]]*\]:))",
     re.MULTILINE,
 )
 _FOR_READERS = re.compile(
@@ -78,7 +79,7 @@ def _translate(text: str, job: Job) -> str:
 
 def _outline(text: str) -> list[object]:
     """The blocks in order, and the markup in each."""
-    found: list[object] = [TAG.findall(text)]
+    found: list[object] = [OPENING.findall(text)]
     for token in parse(text, {}):
         markup = inline.outline(token.children or []) if token.content else Counter()
         found.append((token.type, html.outline(token.content) if token.type == "html_block" else markup))

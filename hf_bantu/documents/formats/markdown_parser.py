@@ -40,12 +40,18 @@ _DIRECTIVE = re.compile(
 )
 _TOML_FRONT_MATTER = re.compile(r"\A\+\+\+(\n(?:.*\n)*?)\+\+\+$", re.MULTILINE)
 _TAB = re.compile(r'^([ \t]*)===(?= ")', re.MULTILINE)
+_SECOND_EMPTY_LINE = re.compile(r"(?<=\n\n)\n(?=\n{0,9}( {4,})\S)")
 _ADMONITION_TITLE = re.compile(r'"(.+)"\s*$')
 
 
 def parse(text: str, environment: dict) -> list[Token]:
     # TOML's front matter is laid out as YAML's is, and a MkDocs tab as an admonition is.
-    tokens = parser().parse(_TAB.sub(r"\1!!!", _TOML_FRONT_MATTER.sub(r"---\1---", text)), environment)
+    text = _TAB.sub(r"\1!!!", _TOML_FRONT_MATTER.sub(r"---\1---", text))
+    if (
+        "!!!" in text or "???" in text
+    ):  # the plugin would end an admonition at two empty lines; MkDocs does not
+        text = _SECOND_EMPTY_LINE.sub(r"\1\n", text)
+    tokens = parser().parse(text, environment)
     for index, token in enumerate(tokens):
         if token.type == "admonition_title_open":  # the plugin makes one up from the keyword
             tokens[index + 1].content = "".join(_ADMONITION_TITLE.findall(tokens[index - 1].info))

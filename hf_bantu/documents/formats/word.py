@@ -1,4 +1,4 @@
-"""Word: the body, tables, text boxes, headers, footers, notes, comments and drawings, each where it stands."""
+"""Word: the body, tables, text boxes, headers, footers, notes, comments and drawings, in place."""
 
 import io
 import locale

@@ -11,7 +11,7 @@ from lxml import etree
 from hf_bantu.documents.job import Job
 from hf_bantu.documents.left import DAMAGED
 from hf_bantu.documents.markup import Markup, Parts, plain
-from hf_bantu.documents.syntax.shortcuts import with_shortcut, without_shortcut
+from hf_bantu.documents.syntax.shortcuts import with_shortcut, without_shortcuts
 from hf_bantu.errors import DataError
 from hf_bantu.translation.drafts import joined
 
@@ -37,7 +37,7 @@ def rewrite(content: bytes, job: Job) -> bytes:
 
     units = [unit for unit in root.iter("{*}segment" if is_second else "{*}trans-unit") if _is_open(unit)]
     sources = [unit.findall("{*}seg-source") or unit.findall("{*}source") for unit in units]
-    messages = [without_shortcut(joined(_parts(found[0]))) for found in sources]
+    messages = without_shortcuts([joined(_parts(found[0])) for found in sources])
     translations = job.translate([parts for parts, _ in messages])
     for unit, found, (parts, sign), draft in zip(units, sources, messages, translations, strict=True):
         if draft is None:

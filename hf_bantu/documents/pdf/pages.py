@@ -48,7 +48,7 @@ def read_pages(content: bytes, name: str) -> list[list[Fragment]]:
         with pdfium.PdfDocument(content) as document:
             if len(document) > MAX_PAGES:
                 raise DataError(
-                    f"{name} has {len(document):,} pages, and the limit is {MAX_PAGES:,}. Divide it into parts."
+                    f"{name} has {len(document):,} pages, and the limit is {MAX_PAGES:,}. Divide it."
                 )
             for number, page in enumerate(document, 1):
                 pages.append(_fragments(list(_letters(page)), number))
@@ -107,7 +107,8 @@ def _letters(page: Any) -> Iterator[Letter]:
         raw.FPDFText_GetFontInfo(text, index, font, len(font), None)
         angle = math.atan2(matrix.b, matrix.a)
         cosine, sine = math.cos(angle), math.sin(angle)
-        left, is_upright = x * cosine + y * sine, abs(cosine) > abs(sine)
+        ends = box.left * cosine + box.bottom * sine, box.right * cosine + box.top * sine
+        is_upright = abs(cosine) > abs(sine)
         place = (
             (y - page_bottom) / (page_top - page_bottom)
             if is_upright
@@ -115,8 +116,8 @@ def _letters(page: Any) -> Iterator[Letter]:
         )
         yield Letter(
             character,
-            left,
-            left + abs(box.right - box.left if is_upright else box.top - box.bottom),
+            min(ends),
+            max(ends),
             x * sine - y * cosine,
             max(0.5, round(size, 1)),
             round(math.degrees(angle) / 5) * 5 % 360,  # a scan's recognised lines are a little askew

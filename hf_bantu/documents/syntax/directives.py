@@ -1,14 +1,14 @@
 """gettext's format strings: the directives that a program fills in, by the flag that names their language."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from hf_bantu.documents.markup import Markup, Parts
 from hf_bantu.translation.drafts import joined
 from hf_bantu.translation.placeholders.spans import find_spans
 
 # Each pattern ends with its language's bare sign, so that a sign which a model adds is seen too.
-_PRINTF = r"""%(?:\([^()]*\)|<\w+>|\{\w+\}|\d+\$)?(?<!\})(?:'.(?=\d)|[-+\ \#0'I_^,(])*(?:\d+|\*(?:\d+\$)?)?
+_PRINTF = r"""%(?:\([^()]*\)|<(?!PRI)\w+>|\d+\$)?(?:'.(?=\d)|[-+\ \#0'I_^,(])*(?:\d+|\*(?:\d+\$)?)?
     (?:\.(?:\d+|\*(?:\d+\$)?)?)?(?:<PRI\w+>|(?:hh|ll|[hlLqjzt])[diouxXncsfFeEgGaA]|[a-zA-Z@%])|%\{\w+\}|%"""
 _BRACES = r"\{\{|\}\}|\{[^{}]*(?:\{[^{}]*\}[^{}]*)*\}|[{}]"
 _PATTERNS = {
@@ -18,7 +18,8 @@ _PATTERNS = {
     "gcc-internal": r"%(?:\d+\$)?[q+\#lwzt]*(?:\.\*|\.\d+)?[a-zA-Z<>'%{}]|%",
     "boost": rf"%\d+%|%\|[^|]*\||{_PRINTF}",
     "object-pascal": r"%(?:[\d*]*:)?-?[\d*]*(?:\.[\d*]+)?[a-zA-Z%]|%",
-    "python-brace perl-brace csharp c++ rust java": _BRACES,
+    "python-brace perl-brace csharp c++ rust": _BRACES,
+    "java": r"\{\d+\}",  # its typed arguments are ICU's
     "qt qt-plural kde kde-kuit smalltalk ycp": r"%L?(?:\d+|n)",
     "sh": r"\$(?:\{\w+\}|[A-Za-z_]\w*)",
     "sh-printf elisp librep": _PRINTF,
@@ -29,13 +30,14 @@ _BY_FLAG = {
     for languages, pattern in _PATTERNS.items()
     for language in languages.split()
 }
-_NAMES_ITS_ARGUMENT = re.compile(r"%(?:\d+[$%]|\d+$|L\d|[(<{\[%])|\{[\w{]|\}|\$")
+_NAMES_ITS_ARGUMENT = re.compile(r"%(?:\d+[$%]|\d+$|L\d|<(?!PRI)|[({\[%])|\{[\w{]|\}|\$")
 
 
 class Directives:
     """Those of one message."""
 
-    def __init__(self, flags: Iterable[str]) -> None:
+    def __init__(self, flags: Collection[str]) -> None:
+        self._doubles_apostrophes = "java-format" in flags
         patterns = [_BY_FLAG[flag] for flag in flags if flag in _BY_FLAG]
         self._pattern = re.compile("|".join(patterns) or "(?!)", re.VERBOSE | re.DOTALL)
 
@@ -52,6 +54,12 @@ class Directives:
             parts += [message[done : directive.start()], Markup(directive[0], "word", ordered=is_ordered)]
             done = directive.end()
         return joined([*parts, message[done:]])
+
+    def escaped(self, translation: str) -> str:
+        """To Java, a single apostrophe starts a quotation, which is only meant beside a brace."""
+        if not self._doubles_apostrophes:
+            return translation
+        return re.sub(r"('[{}]+')|'+", lambda found: found[1] or "''", translation)
 
     def outline(self, message: str) -> tuple[list[str], list[str]]:
         """What a translation must share with its source: every directive, and the order of the unnamed."""

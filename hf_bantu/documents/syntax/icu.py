@@ -79,7 +79,7 @@ def _pieces(text: str, opened: list[str]) -> Iterator[Part]:
 def quoted(source: Parts, translation: Parts) -> Parts:
     """An apostrophe is doubled if the source's were, or if it would otherwise quote the syntax after it."""
     names = {part.name for part in source if isinstance(part, Syntax)}
-    if "icu" not in names or translation == source and "doubles" not in names:
+    if "icu" not in names or (translation == source and "doubles" not in names):
         return translation
     pattern = "'" if "doubles" in names else r"'\Z"
     return [re.sub(pattern, "''", part) if isinstance(part, str) else part for part in translation]

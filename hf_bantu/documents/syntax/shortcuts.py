@@ -2,7 +2,7 @@
 
 import re
 
-from hf_bantu.documents.markup import Parts
+from hf_bantu.documents.markup import Parts, plain
 from hf_bantu.translation.drafts import joined
 from hf_bantu.translation.placeholders.spans import find_spans
 
@@ -15,20 +15,27 @@ _SHORTCUT = re.compile(
     """,
     re.VERBOSE,
 )
+_IN_SMALL_WORD = re.compile(r"\b([a-z]+)_([a-z]+)\b")
 
 
-def without_shortcut(parts: Parts) -> tuple[Parts, str]:
-    """The message with its word made whole, and the sign, if it has one."""
+def without_shortcuts(messages: list[Parts]) -> list[tuple[Parts, str]]:
+    """Each message with its word made whole, and its sign, if it has one."""
+    words = set(re.findall(r"\w+", " ".join(map(plain, messages)).lower()))
+    return [_without_shortcut(parts, words) for parts in messages]
+
+
+def _without_shortcut(parts: Parts, words: set[str]) -> tuple[Parts, str]:
     text = "\0".join(part for part in parts if isinstance(part, str))
     signs = [found[0][-1] for found in _SHORTCUT.finditer(text)]
-    sign = next((sign for sign in signs if text.replace(sign * 2, "").count(sign) == 1), "")
+    # Page or_dering looks like file_name, but other messages may have the word whole.
+    signs += [
+        "_" for start, end in _IN_SMALL_WORD.findall(text) if start + end in words and text[0].isupper()
+    ]
+    sign = next((sign for sign in signs if text.count(sign) == 1 + 2 * text.count(sign * 2)), "")
     if not sign or len(text) > LONGEST_LABEL:
         return parts, ""
-
-    def whole(found: re.Match[str]) -> str:
-        return found[0].removesuffix(sign)
-
-    return [_SHORTCUT.sub(whole, part) if isinstance(part, str) else part for part in parts], sign
+    single = re.compile(rf"(?<!{sign}){sign}(?!{sign})")
+    return [single.sub("", part) if isinstance(part, str) else part for part in parts], sign
 
 
 def with_shortcut(parts: Parts, sign: str) -> Parts | None:

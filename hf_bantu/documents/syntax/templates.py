@@ -13,11 +13,11 @@ from hf_bantu.translation.drafts import joined
 
 MOST_TAGS = 32_000  # different ones
 _FIRST_VALUE, _FIRST_STATEMENT = 0x100000, 0x108000  # Unicode's last plane is for private use
-MASK = "[\U00100000-\U0010ffff]"
+_MASK = "[\U00100000-\U0010ffff]"
 STATEMENT_MASK = "[\U00108000-\U0010ffff]"
 
 # No tag holds its own opening, which keeps the search linear. Backticks show a tag that is only talked about.
-TAG = re.compile(
+_TAG = re.compile(
     r"""
     \{%-?\s*(?P<code>comment|doc|highlight|javascript|schema|style|stylesheet)\b
         (?:(?!\{%-?\s*(?P=code)\b).)*?\{%-?\s*end(?P=code)\s*-?%\}
@@ -30,7 +30,8 @@ TAG = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
-_TAG_OR_MASK = re.compile(f"{TAG.pattern}|{MASK}", TAG.flags)
+OPENING = re.compile(r"\{[{%#]|<%")
+_TAG_OR_MASK = re.compile(f"{_TAG.pattern}|{_MASK}", _TAG.flags)
 # A statement steers the template. Every other tag stands for a value, which is a word of its sentence.
 _STATEMENT = re.compile(r"\{[%#]|<%(?!=)|\{\{[-~]?\s*(?:[#/^!<>%]|(?:if|else|end|range|with|define|block)\b)")
 
@@ -49,7 +50,7 @@ def masked(text: str, name: str) -> tuple[str, dict[str, str]]:
 
 
 def shown(text: str, masks: Mapping[str, str]) -> str:
-    return re.sub(MASK, lambda mask: masks.get(mask[0], mask[0]), text)
+    return re.sub(_MASK, lambda mask: masks.get(mask[0], mask[0]), text)
 
 
 def read(parts: Parts, masks: Mapping[str, str]) -> Parts:

@@ -122,6 +122,8 @@ class Markup:
                 return translation.index(after.lstrip()[0])
         elif is_placeholder(before[-1:]) and before[-1] in translation and after:
             return translation.index(before[-1]) + 1
+        elif self._ends_spans(tag) and is_placeholder(span := before.rstrip()[-1]) and span in translation:
+            return translation.index(span) + 1
         if not before:
             return 0
         if not after:
@@ -129,6 +131,14 @@ class Markup:
         if not WORD.search(after):  # before the full stop
             return max((word.end() for word in WORD.finditer(translation)), default=len(translation))
         return None
+
+    def _ends_spans(self, tag: Tag) -> bool:
+        """It stands at the end of a pair that holds only spans, such as a picture's link."""
+        place = self.tags.index
+        return any(
+            tag.at == last.at and place(tag) <= place(last) and self._holds_only_spans(first)
+            for first, last in self.pairs
+        )
 
     def _holds_only_spans(self, opening: Tag) -> bool:
         inside = "".join(self.text[first.at : last.at] for first, last in self.pairs if first == opening)

@@ -30,6 +30,7 @@ class Slot(NamedTuple):
     number: str  # what the model sees in its place
     place: float  # from 0 to 1, in the source
     has_suffix: bool  # as 18th has
+    has_prefix: bool
 
 
 class ModelInput:
@@ -80,7 +81,7 @@ class ModelInput:
         )
         right = after.isalpha() and spans[-1].kind != "number"
         place = group.start() / max(1, self._length - len(group[0]))
-        self.slots.append(Slot(group[0], number, place, has_suffix=after.isalpha()))
+        self.slots.append(Slot(group[0], number, place, after.isalpha(), before.isalpha()))
         return " " * left + number + " " * right
 
     def restore(self, translation: str, sentence: MaskedSentence) -> str:
@@ -131,6 +132,9 @@ class ModelInput:
             before += " " * (is_option and before[-1:].isalnum())
         elif before[-1:].isalnum() and first.kind in ("number", "address") and shown[0].isalpha():
             before += "-"
+        if set(shown) == {"*"}:  # *emphasis* touches its word, from which it was parted for the model
+            before = before.rstrip() if slot.has_prefix else before
+            end += slot.has_suffix and text.startswith(" ", end)
         is_glued = text[end : end + 1].isalnum() and not slot.has_suffix
         return before + slot.masked + " " * is_glued, end
 

@@ -52,7 +52,8 @@ _PATTERNS: list[tuple[Kind, str]] = [
     ("ordered", rf"(?<!\d)(?:{_DATE}|%{PRINTF_END})"),
     ("variable", rf"%(?:\(\w+\)|\d+\$){PRINTF_END}|%\d+|%%|&\#?\w+;|\$[A-Za-z_]\w+"),
     ("variable", r"(?<![^\s(\['\"“‘|])(?:--[a-z][a-z\d]*(?:-[a-z\d]+)*(?:=[\w/-]+)?|-[a-zA-Z])(?![\w-])"),
-    ("variable", r"\{\{[^{}]{0,80}\}\}|[$%]?\{[\w.\[\]]+(?:[:!][^{}\s]*)?\}|`[^`\p{Co}]{1,200}`"),
+    ("variable", r"\{\{[^{}]{0,80}\}\}|[$%]?\{[\w.\[\]]+(?:[:!][^{}\s]*)?\}"),
+    ("variable", r"`(?![^`']{1,200}'[\s.,;:)])[^`\p{Co}]{1,200}`"),  # code, but no `quotation' of GNU's
     (
         "address",
         rf"""(?i:https?://|ftp://|mailto:|www\.)(?:{_URL_PART}|\({_URL_PART}*\))+(?<![.,;:!?'’\]])""",

@@ -20,6 +20,7 @@ SPANS = [
     *("500 mg", "0.5 mg/kg", "1\u00a0000\u00a0000", "$3.50", "45%", "9:30 am", "H5N1", "1½", "10³", "+27"),
     *("{name}", "%(count)s", "%1$s", "{{ user }}", "%d", "<br/>", '<img src="a. B.png">', "&amp;", "@nomsa"),
     *("https://example.org/a_(b)?c=1", "nomsa@example.co.za", "gov.za/water", "docs/water.md"),
+    *("%'d", "%2$lu", "%.*s", "%A, %d %B %Y", "%H:%M", "--force", "%APPDATA%", "{% endif %}"),
     *("😀", "👩🏾‍⚕️", "🇿🇦", "→", "*****"),
 ]
 
@@ -219,6 +220,25 @@ def test_a_long_run_of_one_thing_takes_little_time(unit):
     line = f"Go {unit * 10_000} on"
     assert re.sub(r"\s", "", translate(str, line)) == re.sub(r"\s", "", line)
     assert time.process_time() - began < 3
+
+
+@pytest.mark.parametrize("unit", ["a", "red,dog;", "Zm9v+/Q7", "<a"])
+def test_a_long_run_with_no_space_never_meets_the_model(unit):
+    run = unit * (100_000 // len(unit))
+    assert translate({"Open 37 now.": "Vula 37 manje."}, f"Open {run} now.") == f"Vula {run} manje."
+
+
+@pytest.mark.parametrize(
+    ("source", "output", "expected"),
+    [
+        ("If <b>sick</b> or <i>ill</i>, rest.", "Phumula kakhulu", "<b>Phumula</b> <i>kakhulu</i>"),
+        ("Hosted by <a>{logo}</a>", "37 usisingethe", "<a>{logo}</a> usisingethe"),
+        ("The king *came* today", "Inkosi 37 ifikile 43 namuhla", "Inkosi *ifikile* namuhla"),
+        ("Use --force now.", "Sebenzisa u-37 manje.", "Sebenzisa --force manje."),
+    ],
+)
+def test_a_tag_keeps_words_of_its_own_and_an_option_takes_no_prefix(source, output, expected):
+    assert translate(lambda _: output, source) == expected
 
 
 def test_a_line_with_too_many_spans_is_refused():
