@@ -68,6 +68,12 @@ def test_a_title_comes_before_its_columns_and_wide_text_after_them():
     assert read([*wide, *columns, title]) == ["Safe water for every home", WATER, "Hands", HANDS]
 
 
+def test_the_stretched_lines_of_a_narrow_column_are_no_table():
+    stretched = [text("the", y=688), text("river", 150, 688), text("water", y=676), text("for", 162, 676)]
+    drawn = [text("You should boil all", y=700, x=66), *stretched, text("one minute.", y=664)]
+    assert read(drawn) == ["You should boil all the river water for one minute."]
+
+
 def test_a_paragraph_goes_on_after_a_footnote():
     lines = textwrap.wrap(WATER, 60)
     note = text("1 Or use five drops of bleach.", y=200, size=7)

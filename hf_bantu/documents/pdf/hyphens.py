@@ -8,6 +8,8 @@ from itertools import pairwise
 _WORD = re.compile(r"\w+(?:-\w+)*")
 _BEFORE_HYPHEN = re.compile(r"(?<!\w)(\w+)[-‐]$")
 SOFT_HYPHEN = "\xad"
+SPLIT_LINES = 0.02  # of all lines
+SHORTEST_WORD = 4  # letters; a shorter one is often a syllable too
 
 
 class Joiner:
@@ -18,10 +20,10 @@ class Joiner:
         self._solid = Counter(part for parts in words for part in parts)
         self._hyphenated = Counter(pair for parts in words for pair in pairwise(parts))
         self._prefixes = Counter(first for first, _ in self._hyphenated)
-        # A document that is never seen to split a word has only real hyphens at its lines' ends.
         breaks = [halves for line, following in pairwise(lines) if (halves := _halves(line, following))]
-        split = sum(self._solid[first + second] > 0 for first, second in breaks)
-        self._splits_words = split >= sum(self._hyphenated[halves] > 0 for halves in breaks)
+        self._solid.subtract(half for halves in breaks for half in halves)
+        # In a document that splits no words, a line seldom ends in a hyphen, and that is then a real one.
+        self._splits_words = len(breaks) > SPLIT_LINES * len(lines)
 
     def join(self, lines: Sequence[str]) -> str:
         pieces = [self._before(line, following) for line, following in pairwise(lines)]
@@ -37,7 +39,9 @@ class Joiner:
         solid, hyphenated = self._solid[first + second], self._hyphenated[first, second]
         if solid or hyphenated:
             return solid > hyphenated
-        return self._splits_words and len(first) > 1 and self._prefixes[first] < 2
+        are_words = all(len(half) >= SHORTEST_WORD and self._solid[half] > 0 for half in (first, second))
+        is_prefix = len(first) == 1 or self._prefixes[first] > 1
+        return self._splits_words and not (are_words or is_prefix)
 
 
 def _halves(line: str, following: str) -> tuple[str, str] | None:
@@ -45,7 +49,7 @@ def _halves(line: str, following: str) -> tuple[str, str] | None:
     first, second = _BEFORE_HYPHEN.search(line), re.match(r"\w+", following)
     if not (first and second and first[1].isalpha()):
         return None
-    is_one_word = second[0][0].islower() or (
-        first[1].isupper() and second[0].isupper() and second[0].isalpha()
+    is_one_word = (
+        second[0].isalpha() and second[0].isupper() if first[1][1:].isupper() else second[0][0].islower()
     )
     return (first[1].casefold(), second[0].casefold()) if is_one_word else None

@@ -1,13 +1,48 @@
 """From fragments to whole lines."""
 
 from dataclasses import replace
+from functools import reduce
+from itertools import pairwise
 
 from hf_bantu.documents.pdf.fragment import WIDEST_SPACE, Fragment
 from hf_bantu.translation.sentences import margin_of
 
 MARKER_REACH = 5  # ems from a bullet or a number to its text
 WIDEST_STRETCH = 2.0  # ems that a space may be in a justified line; a wider gap lies between cells
+EVEN = 0.25  # ems by which equal distances may differ
+DEEPEST_INDENT = 4  # ems
 DROP_CAP = 2  # times the size of its text
+
+
+def with_justified_lines(page: list[Fragment]) -> list[Fragment]:
+    """Join the words of lines that are stretched to fill a narrow column. They would pass for cells."""
+    rows: list[list[Fragment]] = []
+    for fragment in page:
+        if rows and rows[-1][-1].is_level_with(fragment) and rows[-1][-1].right < fragment.left:
+            rows[-1].append(fragment)
+        else:
+            rows.append([fragment])
+    whole_lines = [line for line, *others in rows if not others and " " in line.text]
+    return [
+        fragment
+        for row in rows
+        for fragment in ([reduce(Fragment.followed_by, row)] if _is_justified(row, whole_lines) else row)
+    ]
+
+
+def _is_justified(row: list[Fragment], whole_lines: list[Fragment]) -> bool:
+    """Its gaps are equal, and it is as wide as other lines are."""
+    first, last, em = row[0], row[-1], row[0].size
+    gaps = [
+        after.left - before.right for before, after in pairwise(row) if margin_of(before.text) != before.text
+    ]
+    has_narrow_gaps = any(" " in fragment.text for fragment in row)
+    if not gaps or max(gaps) - min(gaps) > EVEN * em or (has_narrow_gaps and max(gaps) > em):
+        return False
+    return any(
+        abs(line.right - last.right) < EVEN * em and abs(line.left - first.left) < DEEPEST_INDENT * em
+        for line in whole_lines
+    )
 
 
 def with_markers(page: list[Fragment]) -> list[Fragment]:
