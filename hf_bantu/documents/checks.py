@@ -16,13 +16,13 @@ def is_whole(source: Parts, draft: Draft) -> bool:
         return True
     if not plain(parts).strip() or _protected(parts) != _protected(source):
         return False
-    if any(sentence.approved for sentence in draft.sentences):  # it may have addresses of its own
+    typed = _with_typed_spans(source)
+    spans = Counter(part.text for part in typed if isinstance(part, _Typed))
+    if not spans or any(sentence.approved for sentence in draft.sentences):  # which may have other addresses
         return _holding_words(parts) >= _holding_words(source)
     text = "\n".join(part for part in parts if isinstance(part, str))
-    spans = Counter(part.text for part in _with_typed_spans(source) if isinstance(part, _Typed))
-    return all(text.count(span) >= count for span, count in spans.items()) and _holding_words(
-        _with_typed_spans(parts)
-    ) >= _holding_words(_with_typed_spans(source))
+    has_all = all(text.count(span) >= count for span, count in spans.items())
+    return has_all and _holding_words(_with_typed_spans(parts)) >= _holding_words(typed)
 
 
 def _protected(parts: Parts) -> Counter[int]:

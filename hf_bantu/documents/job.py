@@ -12,7 +12,7 @@ from hf_bantu.documents.syntax import icu, templates
 from hf_bantu.errors import LanguageError
 from hf_bantu.languages.codes import find_language, language_name
 from hf_bantu.translation.drafts import Draft, Segment, joined, text_of
-from hf_bantu.translation.placeholders.spans import UNBROKEN
+from hf_bantu.translation.placeholders.spans import LONGEST_RUN, UNBROKEN
 
 Drafter = Callable[[list[Segment]], Sequence[Draft]]
 
@@ -63,12 +63,13 @@ class Job:
 
     def _read(self, unit: Parts) -> Passage | None:
         """Text in any format may hold a template's tags, or be an ICU message."""
-        for run in UNBROKEN.findall(markup.plain(unit)):
+        text = markup.plain(unit)
+        for run in UNBROKEN.findall(text) if len(text) > LONGEST_RUN else ():
             self.leave(UNBROKEN_RUNS, run)
         try:
             return Passage(templates.read(icu.read(unit), self.masks))
         except icu.BrokenMessage:
-            self.leave(NOT_ICU, markup.plain(unit))
+            self.leave(NOT_ICU, text)
             return None
 
     def _checked(self, passage: Passage, drafts: list[Draft]) -> Parts | None:

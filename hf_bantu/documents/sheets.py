@@ -6,6 +6,9 @@ from typing import Any, NamedTuple
 
 from hf_bantu.system.files import replacing
 
+LINE_HEIGHT, TALLEST_ROW = 15, 409  # points; the second is Excel's limit
+FILLED = 0.85  # of a column's width, by words that wrap
+
 
 class Column(NamedTuple):
     name: str
@@ -34,10 +37,26 @@ def write_sheets(path: Path, tables: Mapping[str, Table], *, identifier: str | N
             header.append(_cell(sheet, column.name))
             header[-1].font = Font(bold=True)
         sheet.append(header)
-        for row in rows:
+        for number, row in enumerate(rows, 2):
+            sheet.row_dimensions[number] = _fitted_row(sheet, number, row, columns)
             sheet.append([_cell(sheet, value) for value in row])
     with replacing(path.resolve(), keep_old=True) as draft:
         workbook.save(draft)
+
+
+def _fitted_row(sheet: Any, number: int, row: Sequence[str | float], columns: Sequence[Column]) -> Any:
+    """LibreOffice may not fit the rows of a file that it opens, and then draws them over each other."""
+    from openpyxl.worksheet.dimensions import RowDimension
+
+    dimension = RowDimension(sheet, number)
+    lines = max(
+        sum(len(line) // int(FILLED * column.width) + 1 for line in str(value).split("\n"))
+        for value, column in zip(row, columns, strict=True)
+    )
+    dimension.ht = min(LINE_HEIGHT * lines, TALLEST_ROW)
+    # Without `customHeight`, the row still grows when somebody types in it.
+    dimension.__fields__ = ("ht",)
+    return dimension
 
 
 def _cell(sheet: Any, value: str | float) -> Any:

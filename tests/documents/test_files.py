@@ -1,5 +1,6 @@
 import io
 import shutil
+import zipfile
 from pathlib import Path
 
 import docx
@@ -82,6 +83,13 @@ def test_a_review_sheet_is_corrected_and_becomes_the_memory(translate, capsys):
     assert "holds corrections" in capsys.readouterr().err and sheet_rows()[1][2] == "Thula manje."
     assert translate("--input a.md --output b.md --memory review.xlsx") == 0
     assert Path("b.md").read_text().split("\n\n")[1:3] == ["Thula manje.", "zu Boil the water."]
+
+
+def test_a_review_row_is_tall_enough_for_its_sentence_and_can_still_grow(translate):
+    Path("a.txt").write_text("Boil the water and " * 9 + "rest.\n")
+    assert translate("--input a.txt --review review.xlsx") == 0
+    assert openpyxl.load_workbook("review.xlsx").active.row_dimensions[2].height >= 4 * 15
+    assert b"customHeight" not in zipfile.ZipFile("review.xlsx").read("xl/worksheets/sheet1.xml")
 
 
 def test_a_glossary_s_term_is_used(translate, capsys):

@@ -60,6 +60,15 @@ def test_running_heads_go_and_a_chapter_s_heading_stays(caplog):
     assert "leaving out 8 running heads" in caplog.text
 
 
+def test_lines_that_differ_only_in_a_number_may_be_text():
+    lessons = [[text(f"Lesson {number}", y=780, bold=True), text("Rest.")] for number in (1, 2)]
+    assert read(*lessons) == ["Lesson 1", "Rest.", "Lesson 2", "Rest."]
+    assert read([text("Take 1 pill.", y=780)], [text("Take 2 pill.", y=780)]) == [
+        "Take 1 pill.",
+        "Take 2 pill.",
+    ]
+
+
 def test_a_title_comes_before_its_columns_and_wide_text_after_them():
     wide = column("Hands", y=560, bold=True) + column(*textwrap.wrap(HANDS, 78), y=545)
     lines = textwrap.wrap(WATER, 30)
@@ -153,7 +162,7 @@ def test_other_outputs_are_refused(leaflet, output):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (pdf([PICTURE]), "no text, so it is probably a scan"),
+        (pdf([PICTURE, text("Scanned by an app", y=20)]), "no text, so it is probably a scan"),
         (pdf(column("Secret"), locked=True), "is locked"),
         (b"<html>Not found</html>", "is not a PDF, or is damaged"),
         (b"", "is not a PDF, or is damaged"),

@@ -23,6 +23,7 @@ MAX_PAGES = 1_000
 NARROWEST_SPACE = 0.2  # ems
 SCRIPT_SHIFT, SCRIPT_SIZE = 0.1, 0.85  # a raised or lowered sign is so many ems off its line, and so large
 MOST_UNREADABLE = 0.2  # of the letters
+STAMP_MARGIN = 0.06  # of the page's height
 FEWEST_OUTLINES = 20
 UNREADABLE = "\ufffd"
 _BOLD = re.compile(rb"bold|black|heavy|demi|-bd|cmbx|-medi(?!um)", re.IGNORECASE)
@@ -52,7 +53,9 @@ def read_pages(content: bytes, name: str) -> list[list[Fragment]]:
                 )
             for number, page in enumerate(document, 1):
                 pages.append(_fragments(list(_letters(page)), number))
-                has_words = any(re.search(r"[^\W\d]{2}|\ufffd", fragment.text) for fragment in pages[-1])
+                # A scanner may stamp its name in the margin.
+                inner = (fragment.text for fragment in pages[-1] if fragment.margin > STAMP_MARGIN)
+                has_words = re.search(r"[^\W\d]{2}|\ufffd", " ".join(inner))
                 if not has_words and _is_picture(page):
                     scanned.append(number)
                 page.close()
@@ -62,7 +65,7 @@ def read_pages(content: bytes, name: str) -> list[list[Fragment]]:
                 f"{name} is locked. Open it with its password, and save a copy that has none."
             ) from error
         raise DataError(f"{name} is not a PDF, or is damaged. Download it or export it again.") from error
-    _check_text("".join(fragment.text for page in pages for fragment in page), scanned, name)
+    _check_text("".join(fragment.text for page in pages for fragment in page), scanned, len(pages), name)
     return pages
 
 
@@ -72,11 +75,11 @@ def _is_picture(page: Any) -> bool:
     return raw.FPDF_PAGEOBJ_IMAGE in kinds or len(kinds) > FEWEST_OUTLINES
 
 
-def _check_text(text: str, scanned: list[int], name: str) -> None:
+def _check_text(text: str, scanned: list[int], pages: int, name: str) -> None:
     unreadable = text.count(UNREADABLE)
     if unreadable > MOST_UNREADABLE * len(text):
         raise DataError(f"{name} has fonts that do not say which letters they draw. {_CURE}")
-    if not any(map(str.isalpha, text)):
+    if len(scanned) == pages or not any(map(str.isalpha, text)):
         raise DataError(f"{name} has no text, so it is probably a scan: pictures of pages. {_CURE}")
     if scanned:
         numbers = ", ".join(map(str, scanned))

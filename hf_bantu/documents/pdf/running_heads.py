@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 
 from hf_bantu.documents.pdf.fragment import LARGER, Fragment, usual_size
 
@@ -18,17 +18,21 @@ _PAGE_NUMBER = re.compile(
 
 def without_running_heads(pages: list[list[Fragment]], name: str) -> list[list[Fragment]]:
     size = usual_size(fragment for page in pages for fragment in page)
-    candidates = [fragment for page in pages for fragment in _at_edges(page)]
-    alike = defaultdict(set)
-    for fragment in candidates:
-        alike[_wording(fragment)].add(fragment.page)
+    edges = list(map(_at_edges, pages))
+    candidates = [fragment for edge in edges for fragment in edge]
+    # The one line of a page that has no other is no sign of a running head.
+    framing = [edge for edge, page in zip(edges, pages, strict=True) if len(edge) < len(page)]
+    alike = Counter(wording for edge in framing for wording in set(map(_wording, edge)))
+    copies = Counter(text for edge in framing for text in {fragment.text for fragment in edge})
 
     def is_running(fragment: Fragment) -> bool:
-        count = len(alike[_wording(fragment)])
-        if fragment.angle or fragment.size > LARGER * size:  # "Chapter 2" is a heading, and is large
-            copies = sum(other.text == fragment.text for other in candidates) if count > 1 else 1
-            return copies > max(1, len(pages) / 2) or bool(not fragment.angle and _is_number(fragment))
-        return count > 1 or _is_number(fragment)
+        if _is_number(fragment) and not fragment.angle:
+            return True
+        if fragment.angle or fragment.size > LARGER * size:
+            return copies[fragment.text] > max(1, len(pages) / 2)
+        if fragment.is_bold and fragment.size >= size:  # "Lesson 1" and "Lesson 2" are headings
+            return copies[fragment.text] > 1
+        return alike[_wording(fragment)] > 1
 
     heads = set(filter(is_running, candidates))
     # A head that names its own page's section never repeats, but stands where the others do.

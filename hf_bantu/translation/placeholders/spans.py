@@ -70,10 +70,9 @@ _PATTERNS: list[tuple[Kind, str]] = [
     ("symbol", r"(?=[\p{So}\p{Sm}\p{Sc}\p{Extended_Pictographic}•‣§¶†‡])\X"),
     ("symbol", r"(?:[-–—=_*\#]{3,}|[.!?]{4,}|\*+)"),
 ]
-_SPAN = regex.compile(
-    "|".join(f"(?P<{kind}_{index}>{pattern})" for index, (kind, pattern) in enumerate(_PATTERNS)),
-    regex.VERBOSE,
-)
+_ANY = "|".join(f"(?P<{kind}_{index}>{pattern})" for index, (kind, pattern) in enumerate(_PATTERNS))
+# Only a URL starts inside a word. Passing over the other letters there makes the search much faster.
+_SPAN = regex.compile(rf"(?!\ |(?<=[A-Za-z])[a-z](?!(?i:ttps?:|tp:|ailto:|ww\.)))(?:{_ANY})", regex.VERBOSE)
 
 
 class Span(NamedTuple):
