@@ -65,7 +65,7 @@ def prepare(options: DataOptions) -> Corpus:
     near = leaks.near_copies([b for b in kept if b.split == "train"], [b for b in kept if b.split != "train"])
     corpus = Corpus(kept, removed, near, held_out_keys, is_phrasebook=not (options.data or options.train))
     corpus.given_tests.update(bitext.languages for bitext in given if bitext.split == "test")
-    checks.report(corpus, dict.fromkeys(bitext.languages for bitext in trainable + whole + background))
+    checks.report(corpus, trainable + whole + background)
     for pair, count in options.limit.items():
         logger.info("%s: training on at most %s pairs.", pair, f"{count:,}")
     return replace(corpus.limited(options.limit), texts=monolingual.read_monolingual(options, corpus))
@@ -119,10 +119,12 @@ def _kept_background(
     held_out_keys: set[int],
     removed: list[Removed],
 ) -> list[Bitext]:
-    """Cleaned as the user's own text is. Of a pair that both have, the user's stays."""
-    from hf_bantu.corpus.cleaning import checks, filters, leaks
+    """Cleaned as the user's own text is, but with no call to mend it. Of a repeat, the user's pair stays."""
+    from hf_bantu.corpus.cleaning import filters, leaks
 
-    slipped = checks.slips_in(bitexts) if "misaligned" in options.filters() else []
+    slipped = [
+        pair for bitext in bitexts if "misaligned" in options.filters() for pair in filters.slipped(bitext)
+    ]
     kept = [filters.clean(bitext, options.filters(), removed) for bitext in bitexts]
     kept = filters.without(slipped, "misaligned", leaks.without_leaks(kept, held_out_keys, removed), removed)
     if kept and "duplicate" in options.filters():

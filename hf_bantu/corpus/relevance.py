@@ -14,7 +14,7 @@ from hf_bantu.corpus.bitext import BACKGROUND, WHOLE
 if TYPE_CHECKING:
     from datasets import Dataset
 
-_WORD = re.compile(r"\w+")
+_WORD = re.compile(r"[^\W\d]+")
 GENERAL_SHARE = 0.5  # of the sample's word model, which alone would give most words no chance
 
 

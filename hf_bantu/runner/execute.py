@@ -1,12 +1,12 @@
 """The one function that executes a run, new or continued."""
 
 import logging
-import shlex
 from contextlib import nullcontext
 from pathlib import Path
 
 from hf_bantu.models import find_family
 from hf_bantu.records import MANIFEST, Results, is_finished, read_manifest, read_results, write_record
+from hf_bantu.runner.advice import next_step
 from hf_bantu.runner.folder import claim, discard_checkpoints, stored_manifest
 from hf_bantu.runner.spec.run_spec import RunSpec
 from hf_bantu.system.files import replacing
@@ -15,15 +15,15 @@ logger = logging.getLogger(__name__)
 
 
 def finish(spec: RunSpec, folder: Path, started: float) -> Results | None:
-    """Execute a run unless its folder holds it finished, and say if more training is likely to help."""
+    """Execute a run unless its folder holds it finished, and say what is most likely to help next."""
     if stored_manifest(folder, spec.identity) and is_finished(folder):
         logger.info("The run in %s is already finished.", folder)
         discard_checkpoints(folder)
         results: Results | None = read_results(folder)
     else:
         results = execute(spec, folder, started)
-    if results:
-        _advise(spec, results, folder)
+    if results and (advice := next_step(spec, results, folder)):
+        logger.info(advice)
     return results
 
 
@@ -52,6 +52,11 @@ def execute(spec: RunSpec, folder: Path, started: float, shared: Path | None = N
         if is_first and spec.corpus.removed:
             with replacing(folder / "removed.jsonl") as unfinished:
                 spec.corpus.write_removed(unfinished)
+        if spec.minutes_needed:
+            logger.info(
+                "A network needs about %d minutes here to compete, so it gets only a few steps.",
+                spec.minutes_needed,
+            )
         stage_results = stages.run(started)
         if not is_first:
             return None
@@ -59,14 +64,3 @@ def execute(spec: RunSpec, folder: Path, started: float, shared: Path | None = N
         results = finish_folder(folder, spec, manifest, stage_results, processes)
     logger.info("The model is in %s.", folder)
     return results
-
-
-def _advise(spec: RunSpec, results: Results, folder: Path) -> None:
-    plan = spec.plan
-    last = [earlier for stage in plan.parts().values() for earlier in plan.rate_decay_stages(stage)]
-    if any(results.stages[plan.stages.index(stage)].still_improving for stage in last):
-        minutes = spec.request.minutes
-        budget = ["--minutes", f"{minutes:g}"] if minutes else ["--steps", str(results.training.steps)]
-        longer = f"{folder if folder.name else folder.resolve()}-longer"
-        command = shlex.join(["hf-bantu", "extend", str(folder), *budget, "--output", longer])
-        logger.info("It was still improving when its budget ended. To train it further:\n  %s", command)

@@ -10,6 +10,7 @@ from hf_bantu.corpus import prepare
 from hf_bantu.plan.recipes import find_recipe
 from hf_bantu.publishing.hub import open_destination
 from hf_bantu.records import MANIFEST, Json, read_manifest
+from hf_bantu.runner.advice import repeating_warnings
 from hf_bantu.runner.execute import finish
 from hf_bantu.runner.folder import stored_manifest
 from hf_bantu.runner.seen_text import warn_of_seen
@@ -25,6 +26,7 @@ PHRASEBOOK_NOTICE = (
 )
 
 
+@repeating_warnings()
 def train(
     recipe: str | Path,
     *,

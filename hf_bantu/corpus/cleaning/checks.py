@@ -10,7 +10,7 @@ from hf_bantu.corpus.cleaning.filters import clean, sift, slipped, without
 from hf_bantu.corpus.cleaning.wrong_language import MIN_IDENTIFIED
 from hf_bantu.corpus.corpus import Corpus
 from hf_bantu.corpus.options import SPLITS
-from hf_bantu.languages import Direction, language_name
+from hf_bantu.languages import language_name
 from hf_bantu.languages.identifier import count_languages, known_languages
 from hf_bantu.languages.table import LANGUAGES
 
@@ -98,12 +98,15 @@ def slips_in(bitexts: Iterable[Bitext]) -> list[Pair]:
     return found
 
 
-def report(corpus: Corpus, trained: Iterable[Direction]) -> None:
+def report(corpus: Corpus, trained: list[Bitext]) -> None:
     """Account for every pair of the languages that had text to train on."""
-    for languages in trained:
+    own = {bitext.languages for bitext in trained if not bitext.background}
+    for languages in dict.fromkeys(bitext.languages for bitext in trained):
         sizes = {split: corpus.sizes(split).get(languages, 0) for split in SPLITS}
         removed = corpus.removed_counts([languages])
         logger.info(f"{languages}: {_listed(sizes)}; removed: {_listed(removed) or 'none'}")
+        if languages not in own:
+            continue
         if empty := [split for split, size in sizes.items() if not size]:
             logger.warning(f"{languages} has no {' or '.join(empty)} pairs. Add text, or see --split.")
         elif sizes["train"] < sum(sizes.values()) / 2 or sum(removed.values()) > sum(sizes.values()):

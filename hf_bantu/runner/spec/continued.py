@@ -145,7 +145,9 @@ def _further_stages(
             else:
                 logger.info("The run has not kept its optimiser's state, so it goes on from its weights.")
         elif corrections or not done[model].product:
-            again = [Train(*model.directions, family=model.family, related=model.related)]
+            again = [
+                Train(*model.directions, family=model.family, related=model.related, unpaired=model.unpaired)
+            ]
         stages += again
         models.append(again[-1] if again else model)
     if not stages:
@@ -177,6 +179,7 @@ def _once_more(
                 family=stage.family,
                 related=stage.related,
                 only_into=stage.only_into,
+                background=stage.background,
             )
         )
     return again

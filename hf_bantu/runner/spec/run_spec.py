@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,12 +14,15 @@ from hf_bantu.evaluation.fingerprints import Fingerprints
 from hf_bantu.languages import Direction
 from hf_bantu.models import find_family
 from hf_bantu.models.defaults import Base
-from hf_bantu.plan import Plan, Stage, Train
+from hf_bantu.plan import Best, Plan, Stage, Train
 from hf_bantu.records import FORMAT_VERSION, Manifest
 from hf_bantu.records.manifest import DataRecord, RecipeRecord, RequestRecord, StoredHop
 from hf_bantu.records.results import StageResult
 from hf_bantu.runner.spec.request import Request
 from hf_bantu.runner.spec.settings import RunSettings
+from hf_bantu.runner.stages.budget import minutes_to_compete
+from hf_bantu.system.cores import usable_cores
+from hf_bantu.system.devices import resolve_device
 
 LIBRARIES = ("hf-bantu", "torch", "transformers", "tokenizers", "datasets", "sacrebleu")
 
@@ -82,6 +86,20 @@ class RunSpec:
         """The stages that share the budget. A quick one beside a network takes no share."""
         left = [stage for stage in self.plan.trainings if stage not in self.done]
         return [stage for stage in left if not find_family(self.family_of(stage)).builds_quickly] or left
+
+    @cached_property
+    def minutes_needed(self) -> int | None:
+        """Only where a network competes with a quick system, and `--minutes` are too few for it to win."""
+        request, given = self.request, self.settings.given
+        is_contest = isinstance(self.plan.stages[-1], Best) and not (self.base or self.done)
+        if not (request.minutes and is_contest) or resolve_device(given.wanted_device) == "cuda":
+            return None
+        if len(self.budgeted) == len(self.plan.trainings):  # there is no quick system, or no network
+            return None
+        learnt = {direction for stage in self.budgeted for direction in stage.directions}
+        pairs = sum(self.corpus.sizes("train")[direction] for direction in learnt)
+        needed = minutes_to_compete(pairs, given.threads or usable_cores())
+        return needed if request.minutes < needed else None
 
     def manifest(self, device: Any = None) -> Manifest:
         """With the settings as resolved for a torch device, or without one as far as they are given."""

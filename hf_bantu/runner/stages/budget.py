@@ -1,5 +1,6 @@
 """Share a run's budget among its stages."""
 
+import math
 from collections.abc import Mapping, Sequence, Sized
 from itertools import accumulate
 
@@ -10,6 +11,7 @@ from hf_bantu.training.schedule import Budget
 
 # The cost of one pair's likelihood in sentences translated, and the most pairs measured beside the test set.
 LIKELIHOOD_COST, MEASURED_PAIRS = 0.1, {"train": 500, "dev": 2000}
+CORE_MINUTES, CORE_MINUTES_PAIRS = 8, 10_000
 
 
 def scored_sentences(routes: Mapping[Direction, Sized], corpus: Corpus) -> float:
@@ -46,3 +48,8 @@ def share_budget(
             for stage, share in shares.items()
         }
     return dict.fromkeys(stages, Budget())
+
+
+def minutes_to_compete(pairs: int, cores: int) -> int:
+    """What a new network needs on a CPU to come near a statistical system. See docs/recipes.md."""
+    return math.ceil(CORE_MINUTES * math.sqrt(max(1, pairs / CORE_MINUTES_PAIRS)) / cores)

@@ -21,6 +21,8 @@ from hf_bantu.training.schedule import Budget
 
 # Of the time of the training that follows, and pays for it.
 GENERATING_SHARE, QUICK_SHARE = 0.5, 0.3
+# Where a network cannot win in the time: its steps, and the share of the whole time that the others get.
+TOKEN_STEPS, WINNERS_SHARE = 10, 0.8
 PAIRS = "pairs.json"  # what a Generate stage leaves
 
 
@@ -41,16 +43,26 @@ class Jobs:
         )
 
     def budget(self, stage: Train | Generate) -> Budget:
+        if self.spec.minutes_needed and isinstance(stage, Train):
+            if stage in self._budgets:
+                return Budget(steps=TOKEN_STEPS)
+            return Budget(seconds=60 * (self.request.minutes or 0) * WINNERS_SHARE * self._turn(stage))
         if isinstance(stage, Train) and stage in self._budgets:
             return self._budgets[stage]
         later = self.plan.stages[self.plan.stages.index(stage) :]
         seconds = next((budget.seconds for stage, budget in self._budgets.items() if stage in later), None)
-        share = QUICK_SHARE if isinstance(stage, Train) else GENERATING_SHARE
+        share = QUICK_SHARE * self._turn(stage) if isinstance(stage, Train) else GENERATING_SHARE
         return Budget(seconds=seconds and seconds * share)
+
+    def _turn(self, stage: Train) -> float:
+        """Quick stages run on one clock, so each ends at its own part of their time."""
+        quick = [other for other in self.plan.trainings if other not in self._budgets]
+        return (quick.index(stage) + 1) / len(quick)
 
     def of(self, stage: Train, started: float, checkpoints: Path) -> Job:
         job = self.alone(stage, self.budget(stage), started, checkpoints)
         corpus = self.corpus
+        related = () if self.spec.minutes_needed and stage in self._budgets else stage.related
         return replace(
             job,
             synthetic=synthetic_pairs(
@@ -66,7 +78,7 @@ class Jobs:
             },
             parent=self.products[stage.start_from] if stage.start_from else None,
             base=None if stage.start_from or stage.family else self.spec.base,
-            related={direction: corpus.pairs("train", direction) for direction in stage.related},
+            related={direction: corpus.pairs("train", direction) for direction in related},
             continues=self.spec.states.get(stage),
             only_into=stage.only_into,
             unpaired=corpus.text_in(stage.directions[0].target) if stage.unpaired else (),
@@ -80,6 +92,8 @@ class Jobs:
             train = {
                 direction: with_less_background(rows, stage.background) for direction, rows in train.items()
             }
+        if self.spec.minutes_needed and stage in self._budgets:
+            train = {direction: sample(rows) for direction, rows in train.items()}
         dev_pairs = find_family(self.spec.family_of(stage)).dev_pairs
         with_dev = [direction for direction in stage.directions if direction in corpus.sizes("dev")]
         own = [direction for direction in with_dev if set(direction) == set(self.request.pair)]

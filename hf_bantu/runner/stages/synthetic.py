@@ -56,6 +56,9 @@ class Generation:
         """Shuffled, so that a part of them is a fair sample."""
         corpus, direction = self.jobs.corpus, self.stage.direction
         lines = corpus.text_in(direction.source)
+        if self.jobs.spec.minutes_needed:
+            logger.info("Nothing is translated, since the network has too little time to learn from it.")
+            return []
         if self.stage.distil:
             texts = list(dict.fromkeys([*corpus.sentences(direction.source), *lines]))
             logger.info(f"Translating {len(texts):,} lines.")
@@ -117,7 +120,7 @@ class Generation:
         kept = len(sides[direction.source])
         counts = ", ".join(f"{count:,} {reason}" for reason, count in removed.items())
         logger.info(f"{kept:,} synthetic pairs; removed: {counts or 'none'}")
-        if not kept:
+        if texts and not kept:
             logger.warning("No synthetic pair is left, so training goes on with the real pairs alone.")
         record = {
             "pairs": kept,
