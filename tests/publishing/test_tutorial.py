@@ -23,6 +23,7 @@ def write_inputs(corpus):
     for row in [("English", "isiZulu"), *zip(*sides, strict=True)]:
         book.active.append(row)
     book.save("pairs.xlsx")
+    Path("public.tsv").write_text("en\tzu\nthe king spoke\tinkosi yakhuluma\n")
     leaflet = docx.Document()
     leaflet.add_paragraph("big red dog runs 25")
     leaflet.save("leaflet.docx")
@@ -39,7 +40,8 @@ def test_the_tutorial_s_commands_run(made_up_corpus, hub, tmp_path, monkeypatch)
     monkeypatch.chdir(tmp_path)
     write_inputs(made_up_corpus)
     for command in re.findall("^hf-bantu (.*)", PAGE.read_text(encoding="utf-8"), re.MULTILINE):
-        words = shlex.split(command.replace("--minutes 12", "").replace("OWNER", OWNER))
+        command = re.sub(r"--minutes \d+", "", command).replace("open:en-zu", "public.tsv")
+        words = shlex.split(command.replace("OWNER", OWNER))
         assert main([*words, *QUICK.get(words[0], "").split()]) == 0, command
         if "--review" in words:
             correct_the_sheet()
