@@ -35,7 +35,7 @@ CONTEXT_FEATURES = len(FEATURES) - FLUENCY
 HYPOTHESIS = np.dtype(
     [
         ("score", np.float64),
-        ("estimate", np.float64),  # the score plus the future score of what is left, less that of the whole
+        ("estimate", np.float64),  # the score plus the future score of what is left
         ("gap", np.int64),  # the first source subword that is not covered
         ("beyond", np.int64),  # a bit for each one from there on
         *((name, np.int64) for name in ("start", "end", "row", "previous", "state", "own_state", "word")),
@@ -54,7 +54,7 @@ class Lattice(NamedTuple):
 def search(model: Model, weights: np.ndarray, source: np.ndarray, beams: int, limit: int) -> Lattice:
     """No phrase that leaves a gap may end more than `limit` subwords past the gap's start."""
     options, spans = find_options(model, weights, source)
-    future = _future_scores(options, spans)
+    future = _future_scores(options, spans, limit)
     pops, longest = POPS_PER_BEAM * beams, spans.shape[1] - 1
     hypotheses = np.zeros(1 + len(source) * pops, HYPOTHESIS)
     features = np.zeros((len(hypotheses), CONTEXT_FEATURES))
@@ -119,18 +119,19 @@ def search(model: Model, weights: np.ndarray, source: np.ndarray, beams: int, li
 
 
 @compiled
-def _future_scores(options: np.ndarray, spans: np.ndarray) -> np.ndarray:
-    """Running sums of the best score that each subword can get, as its share of a phrase."""
-    best = np.full(len(spans) + 1, -np.inf)
-    best[0] = 0
-    for start in range(len(spans)):
+def _future_scores(options: np.ndarray, spans: np.ndarray, limit: int) -> np.ndarray:
+    """By start and length, the best score that a span can get out of context. Length 0 is all the rest."""
+    future = np.full((len(spans) + 1, limit + 1), -np.inf)
+    future[-1, 0] = 0
+    for start in range(len(spans) - 1, -1, -1):
         for length in range(1, spans.shape[1]):
-            for at in range(
-                start + 1, start + length + 1 if spans[start, length, 0] < spans[start, length, 1] else 0
-            ):
-                best[at] = max(best[at], options[spans[start, length, 0]].estimate / length)
-        best[start + 1] += best[start]
-    return best
+            if spans[start, length, 0] < spans[start, length, 1]:
+                best = options[spans[start, length, 0]].estimate
+                future[start, 0] = max(future[start, 0], best + future[start + length, 0])
+                for whole in range(length, limit + 1):
+                    rest = future[start + length, whole - length] if whole > length else 0.0
+                    future[start, whole] = max(future[start, whole], best + rest)
+    return future
 
 
 @inlined
@@ -150,9 +151,13 @@ def _covering(old: np.record, start: int, length: int) -> tuple[int, int]:
 @inlined
 def _estimate(old: np.record, start: int, length: int, future: np.ndarray, distortion: float) -> float:
     """Without the option's score. The jump back to a gap is charged now, or leaving one would look cheap."""
-    end = start + length
-    jumps = abs(start - old.end) + abs(end - _covering(old, start, length)[0]) - abs(old.end - old.gap)
-    return old.estimate + distortion * jumps - future[end] + future[start]
+    at, covered = _covering(old, start, length)
+    estimate, open_run = old.score + distortion * (abs(start - old.end) + abs(start + length - at)), 0
+    while covered:
+        if covered & 1 and open_run:
+            estimate += future[at - open_run, open_run]
+        at, covered, open_run = at + 1, covered >> 1, 0 if covered & 1 else open_run + 1
+    return estimate + future[at, 0]
 
 
 @inlined
