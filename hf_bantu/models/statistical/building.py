@@ -30,9 +30,12 @@ def build(
 ) -> tuple[StatisticalEngine, Json]:
     """The model and its counts. `unpaired` is more target text, and `own` marks the user's own pairs."""
     numbers, pairs = settings.learn_numbers, len(source_texts)
-    source_subwords, sources = SourceSubwords.learn(source_texts, settings.source_vocab_size, numbers)
+    source_size, target_size = _vocabulary_sizes(sum(map(len, target_texts)))
+    source_subwords, sources = SourceSubwords.learn(
+        source_texts, settings.source_vocab_size or source_size, numbers
+    )
     texts, all_targets, words, counts = learn_target_subwords(
-        [*target_texts, *unpaired], settings.target_vocab_size, numbers
+        [*target_texts, *unpaired], settings.target_vocab_size or target_size, numbers
     )
     fitting = np.flatnonzero(np.maximum(sources.lengths, all_targets.lengths[:pairs]) <= LONGEST)
     if not len(fitting):
@@ -73,3 +76,9 @@ def build(
     return StatisticalEngine(
         source_subwords, texts, model, weights, settings.num_beams, settings.distortion_limit
     ), record
+
+
+def _vocabulary_sizes(target_characters: int) -> tuple[int, int]:
+    """More text can teach longer subwords, with which phrases and n-grams reach further."""
+    target = min(8000, max(2000, round(2.5 * target_characters**0.5)))
+    return max(4000, round(1.5 * target)), target

@@ -17,6 +17,8 @@ from hf_bantu.models.statistical.options import (
     DISTORTION,
     FEATURES,
     FLUENCY,
+    JUMPS,
+    ORIENTATION,
     Model,
     add_features,
     find_options,
@@ -24,6 +26,7 @@ from hf_bantu.models.statistical.options import (
     length_of,
     token_of,
 )
+from hf_bantu.models.statistical.phrases import orientation
 
 POPS_PER_BEAM = 5
 FARTHEST = 50  # subwords past a gap, as coverage is held in the bits of one number
@@ -99,6 +102,11 @@ def search(model: Model, weights: np.ndarray, source: np.ndarray, beams: int, li
             old, new = hypotheses[index], hypotheses[count]
             new.start, new.end, new.row, new.previous = start, start + length, options[option].row, index
             new.gap, new.beyond = _covering(old, start, length)
+            features[count, JUMPS - FLUENCY] = start != old.end
+            if new.row != COPY and len(model.table.orders) and length_of(model.table, new.row):
+                features[count, ORIENTATION - FLUENCY] = model.table.orders[
+                    new.row, orientation(old.end, start)
+                ]
             gain, new.state, new.own_state, new.word = follow(
                 model, weights, new.row, old.state, old.own_state, old.word, is_last, features[count]
             )

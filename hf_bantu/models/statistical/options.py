@@ -25,6 +25,8 @@ DEFAULT_WEIGHTS = {
     "language_model": 0.7,
     "own_language_model": 0.2,
     "distortion": -0.4,
+    "jumps": 0.0,
+    "orientation": 0.4,
     "unknown_words": -1.4,
     "scraps": -1.0,
     "compounds": -1.0,
@@ -32,9 +34,8 @@ DEFAULT_WEIGHTS = {
     "word_frequency": 0.0,
 }
 FEATURES = tuple(DEFAULT_WEIGHTS)
-PHRASES, PIECES, WORDS, CHARACTERS, JOINS, OMISSIONS, SPLITS, FLUENCY, OWN_FLUENCY, DISTORTION, OF_WORDS = (
-    range(len(SCORES), len(SCORES) + 11)
-)
+PHRASES, PIECES, WORDS, CHARACTERS, JOINS, OMISSIONS, SPLITS, FLUENCY = range(len(SCORES), len(SCORES) + 8)
+OWN_FLUENCY, DISTORTION, JUMPS, ORIENTATION, OF_WORDS = range(FLUENCY + 1, FLUENCY + 6)
 COPY = -1  # in place of a row of the table
 
 # A target subword, or a source subword as it would be copied.

@@ -15,6 +15,10 @@ SCORES = (
     *("own_source_given_target", "own_target_given_source", "own"),
 )
 GENERAL_SCORES = 5
+# Where a phrase's source lies, seen from that of the phrase before: next, further back, or further on.
+NEXT, BACK, ON = range(3)
+USUAL_ORDERS, ORDER_SMOOTHING = np.array([0.6, 0.2, 0.2]), 2.0
+ORDERS = len(SCORES)  # their first column, while the table is built
 MOST_TRANSLATIONS = 20  # of one source phrase
 RANKING = np.array([1, 3, 1, 0.5, 0, 0.5, 2, 1], np.float32)  # the weights of the scores in choosing those
 MOST_UNLINKED = 2  # subwords that a target phrase may take in at each edge
@@ -30,6 +34,7 @@ class PhraseTable(NamedTuple):
     sources: np.ndarray
     targets: np.ndarray
     scores: np.ndarray
+    orders: np.ndarray  # the log of how much likelier than usual each orientation is; older models have none
 
 
 class _Linked(NamedTuple):
@@ -76,6 +81,7 @@ def build_table(
                 _padded(sources.ids, spans[:, 0], ends, longest),
                 _padded(targets.ids, spans[:, 1], spans[:, 2], longest),
                 scores[:, :width].copy(),
+                scores[:, ORDERS:].copy(),
             )
         )
     del source, target, target_phrases, target_counts
@@ -138,6 +144,22 @@ def _target_spans(
     return first, last, left, right
 
 
+@inlined
+def _orientation(source: _Linked, target: _Linked, pair: int, start: int, begin: int) -> int:
+    """By the last linked subword before the target phrase. Unlinked ones are passed over, on both sides."""
+    while begin > target.starts[pair] and target.highest[begin - 1] < 0:
+        begin -= 1
+    while start > source.starts[pair] and source.highest[start - 1] < 0:
+        start -= 1
+    end = target.highest[begin - 1] + 1 if begin > target.starts[pair] else source.starts[pair]
+    return orientation(end, start)
+
+
+@inlined
+def orientation(previous_end: int, start: int) -> int:
+    return NEXT if start == previous_end else BACK if start < previous_end else ON
+
+
 @compiled
 def _count_targets(
     source: _Linked,
@@ -172,7 +194,7 @@ def _score(
     """Each source phrase's best translations: their source start, target start and target end; and scores."""
     longest, room = len(phrases) - 1, len(starts) * (MOST_UNLINKED + 1) ** 2
     # Only the pages that are written take memory.
-    spans, scores = np.empty((room, 3), np.int32), np.empty((room, len(SCORES)), np.float32)
+    spans, scores = np.empty((room, 3), np.int32), np.empty((room, ORDERS + 3), np.float32)
     row_of = np.full(len(target_counts), -1, np.int32)  # by target phrase, for the source phrase at hand
     kept = rows = total = own_total = 0
     for index, start in enumerate(starts):
@@ -184,20 +206,13 @@ def _score(
                 if row_of[phrase] < 0:
                     row_of[phrase] = rows
                     spans[rows, 0], spans[rows, 1], spans[rows, 2] = start, begin, stop
-                    scores[rows, 0], scores[rows, 1], scores[rows, 2], scores[rows, 3] = (
-                        0,
-                        0,
-                        -np.inf,
-                        -np.inf,
-                    )
+                    for column in range(scores.shape[1]):
+                        scores[rows, column] = -np.inf if 2 <= column < 4 else 0
                     rows += 1
-                found = scores[row_of[phrase]]  # the first two hold counts for now
-                found[0], found[1], total, own_total = (
-                    found[0] + 1,
-                    found[1] + is_own[pair],
-                    total + 1,
-                    own_total + is_own[pair],
-                )
+                found = scores[row_of[phrase]]  # the first two and the orders hold counts for now
+                found[0], found[1] = found[0] + 1, found[1] + is_own[pair]
+                total, own_total = total + 1, own_total + is_own[pair]
+                found[ORDERS + _orientation(source, target, pair, start, begin)] += 1
                 # A pair that was seen with several alignments gets the best of them.
                 found[2] = max(found[2], source.lexical[start : start + length].sum())
                 found[3] = max(found[3], target.lexical[begin:stop].sum())
@@ -224,6 +239,9 @@ def _to_probabilities(
         adapted = (max(0, own - DISCOUNT) + OWN_SMOOTHING * probability) / (own_total + OWN_SMOOTHING)
         scores[column], scores[GENERAL_SCORES + column] = np.log(probability), np.log(adapted / probability)
     scores[4], scores[7] = 1 / count, own > 0
+    for order in range(3):
+        lift = (scores[ORDERS + order] / USUAL_ORDERS[order] + ORDER_SMOOTHING) / (count + ORDER_SMOOTHING)
+        scores[ORDERS + order] = np.log(lift)
 
 
 @compiled
@@ -243,7 +261,7 @@ def _keep_best(spans: np.ndarray, scores: np.ndarray, first: int, end: int) -> i
                 spans[first + best, column],
                 spans[first + place, column],
             )
-        for column in range(len(SCORES)):
+        for column in range(scores.shape[1]):
             scores[first + place, column], scores[first + best, column] = (
                 scores[first + best, column],
                 scores[first + place, column],

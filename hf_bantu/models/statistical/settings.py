@@ -9,8 +9,8 @@ from hf_bantu.settings import CommonSettings
 
 
 class StatisticalSettings(CommonSettings):
-    source_vocab_size: Count = 4000
-    target_vocab_size: Count = 2000
+    source_vocab_size: Count | None = None  # by the amount of text
+    target_vocab_size: Count | None = None
     max_phrase_length: Annotated[int, Field(ge=1, le=10)] = 5
     ngram_order: Annotated[int, Field(ge=2, le=10)] = 5
     distortion_limit: NonNegativeInt = 5

@@ -36,7 +36,7 @@ def save_engine(engine: StatisticalEngine, folder: Path) -> None:
     write_json(folder / MODEL, described)
     write_text(folder / TOKENIZER, engine.source_subwords.tokenizer.to_str())
     phrases = {"sources": _narrow(model.table.sources), "targets": _narrow(model.table.targets)}
-    save_file({**phrases, "scores": model.table.scores}, folder / PHRASES)
+    save_file({**phrases, "scores": model.table.scores, "orders": model.table.orders}, folder / PHRASES)
     arrays = {
         "word_keys": model.words.tree.keys,
         "word_counts": model.words.counts,
@@ -57,7 +57,10 @@ def _read_model(folder: Path, texts: list[str], learnt_numbers: bool) -> Model:
     """One without a language model of own text, or without known words, has no weights for them."""
     phrases, arrays = load_file(folder / PHRASES), load_file(folder / LANGUAGE_MODEL)
     table = PhraseTable(
-        phrases["sources"].astype(np.int32), phrases["targets"].astype(np.int32), phrases["scores"]
+        phrases["sources"].astype(np.int32),
+        phrases["targets"].astype(np.int32),
+        phrases["scores"],
+        phrases.get("orders", np.zeros((0, 3))).astype(np.float32),
     )
     if np.count_nonzero(arrays["shorter"] == ROOT) - 1 != len(texts) or table.targets.max(initial=0) >= len(
         texts

@@ -75,7 +75,7 @@ def translations(table, *phrase):
         return tuple(row[row != PAD].tolist())
 
     return {
-        ids(target): scores for source, target, scores in zip(*table, strict=True) if ids(source) == phrase
+        ids(target): scores for source, target, scores, _ in zip(*table, strict=True) if ids(source) == phrase
     }
 
 
@@ -209,7 +209,7 @@ def test_the_decoder_reorders_if_it_may_and_the_language_model_pays_for_the_jump
 
 @given(st.lists(st.sampled_from([MY, DOG, CAT, UNKNOWN]), min_size=1, max_size=4))
 def test_a_wide_beam_finds_what_trying_everything_finds(ids):
-    model, weights = possessive_model(), {**DEFAULT_WEIGHTS, "own_language_model": 0}
+    model, weights = possessive_model(), {**DEFAULT_WEIGHTS, "own_language_model": 0, "orientation": 0}
     options, spans = find_options(model, vector(weights), source_pieces([Subword(n, " word") for n in ids]))
     choices = [options[slice(*spans[start, 1])] for start in range(len(ids))]
 
@@ -234,6 +234,14 @@ def test_every_translation_covers_each_subword_once(ids, limit, beams):
     eager_to_jump = {**DEFAULT_WEIGHTS, "distortion": 1.0}
     for pieces in searched(possessive_model(), eager_to_jump, ids, beams, limit, draws=5)[2]:
         assert sorted(at for _, start, end in pieces for at in range(start, end)) == list(range(len(ids)))
+
+
+def test_a_phrase_that_was_seen_out_of_order_is_put_out_of_order():
+    table = table_of(*[([MY, DOG], [INJA, YAMI], [(0, 1), (1, 0)])] * 2, longest=1)
+    # Each was seen twice with a jump that is usual one time in five, and counts are smoothed by two.
+    assert np.exp(table.orders) == pytest.approx(np.array([[0.5, 3, 0.5], [0.5, 0.5, 3]]))
+    score, _, (pieces,) = searched(model_of(table, [[INJA]]), {"orientation": 1}, [MY, DOG], 4, 2)
+    assert (pieces[:, 0].tolist(), score) == ([INJA, YAMI], pytest.approx(2 * math.log(3)))
 
 
 def test_a_subword_is_omitted_only_if_its_word_was_seen():
