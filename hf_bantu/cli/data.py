@@ -8,16 +8,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hf_bantu.cli import align, find
+from hf_bantu.cli.publish import add_push_options
 from hf_bantu.errors import DataError, SettingsError
 
 if TYPE_CHECKING:
     from hf_bantu.corpus import DataOptions
 
-_SOURCE = "a file, a folder, hf:OWNER/NAME[:CONFIG][@REVISION] or opus:CORPUS[:PAIR][@VERSION]"
+_SOURCE = "a file, a folder, open:PAIR, hf:OWNER/NAME[:CONFIG][@REVISION] or opus:CORPUS[:PAIR][@VERSION]"
 
 
 def add_commands(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
-    data = subparsers.add_parser("data", help="find, look at, align and prepare corpora")
+    data = subparsers.add_parser("data", help="find, look at, align, prepare and publish corpora")
     commands = data.add_subparsers(required=True, metavar="COMMAND")
 
     def add(
@@ -53,9 +54,16 @@ def add_commands(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser
         type=Path,
         action="append",
         default=[],
-        metavar="FILE",
-        help="monolingual text to rid of leaks",
+        metavar="PATH",
+        help="a file or a folder of monolingual text, to rid of leaks; repeatable",
     )
+    summary = "push a prepared corpus to the Hugging Face Hub, as a dataset"
+    push = commands.add_parser("push", help=summary, description=summary)
+    push.add_argument("folder", type=Path, metavar="DIR", help="a folder that `data prepare` wrote")
+    push.add_argument("repo", metavar="OWNER/NAME")
+    add_push_options(push)
+    push.add_argument("--dry-run", action="store_true", help="list the files, and send nothing")
+    push.set_defaults(run=_push)
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
@@ -185,15 +193,21 @@ def _stats(arguments: argparse.Namespace) -> None:
 
 def _prepare(arguments: argparse.Namespace) -> None:
     from hf_bantu.corpus import prepare, read_lines
+    from hf_bantu.corpus.bitext import stored
+    from hf_bantu.corpus.monolingual import files_in
     from hf_bantu.corpus.options import SPLITS
     from hf_bantu.corpus.writing import check_free, write_folder
+    from hf_bantu.publishing.dataset.card import make_card
 
     check_free(arguments.output)
-    monolingual = {path.name: read_lines(path) for path in arguments.mono}
-    if len(monolingual) < len(arguments.mono):
+    paths = [path for given in arguments.mono for path in files_in(given.expanduser())]
+    monolingual = {path.name: read_lines(path) for path in paths}
+    if len(monolingual) < len(paths):
         raise SettingsError("Two --mono files have the same name. Rename one.")
-    corpus = prepare(data_options(arguments))
-    write_folder(corpus, arguments.output, monolingual)
+    options = data_options(arguments)
+    corpus = prepare(options)
+    first_pair = str(stored(options.pair or ("en", "zu")))
+    write_folder(corpus, arguments.output, monolingual, card=make_card, first_pair=first_pair)
     pairs = sorted(
         {bitext.languages for bitext in (*corpus.bitexts, *(removal.bitext for removal in corpus.removed))}
     )
@@ -208,6 +222,19 @@ def _prepare(arguments: argparse.Namespace) -> None:
     print(
         f"Wrote {arguments.output}. The removed pairs are in removed.jsonl, near copies in near-copies.jsonl."
     )
+
+
+def _push(arguments: argparse.Namespace) -> None:
+    from hf_bantu.publishing.contents import PushOptions
+    from hf_bantu.publishing.dataset.hub import push_corpus
+
+    options = PushOptions(
+        private=arguments.private,
+        licence=arguments.licence,
+        allow_phrasebook=arguments.allow_phrasebook,
+        allow_training_text=getattr(arguments, "allow_training_text", False),
+    )
+    print(*push_corpus(arguments.folder, arguments.repo, options, dry_run=arguments.dry_run), sep="\n")
 
 
 def _print_table(rows: list[list[Any]], *headers: str) -> None:

@@ -32,7 +32,7 @@ def read_monolingual(options: DataOptions, corpus: Corpus) -> list[Text]:
     known = {*LANGUAGES, *pair, *(language for bitext in corpus.bitexts for language in bitext.languages)}
     texts: list[Text] = []
     seen: set[tuple[str, int]] = set()
-    for path in (file for given in options.mono for file in _files(Path(given).expanduser())):
+    for path in (file for given in options.mono for file in files_in(Path(given).expanduser())):
         if FLORES_FILE.fullmatch(path.name):
             raise DataError(f"{path} is FLORES, a benchmark that must never be trained on. Give other text.")
         named = (side.language for side in possible_sides(path.name, pair) if side.language in known)
@@ -51,7 +51,7 @@ def read_monolingual(options: DataOptions, corpus: Corpus) -> list[Text]:
     return texts
 
 
-def _files(given: Path) -> list[Path]:
+def files_in(given: Path) -> list[Path]:
     if not given.is_dir():
         return [given]
     files = [

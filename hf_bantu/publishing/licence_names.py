@@ -23,12 +23,17 @@ NO_CLAIM = ("other", "unknown")
 # Licences whose terms are clear, and all of which let a copy of the text be passed on. A Creative Commons
 # one may lack its version, or name a country: CC-BY, CC-BY-2.5-ZA.
 _CLEAR = re.compile(
-    r"mit|apache-2\.0|bsd-[23]-clause|unlicense|public-domain|cc0(-1\.0)?"
+    r"mit|apache(-2\.0)?|bsd-[23]-clause|unlicense|public-domain|cc0(-1\.0)?"
+    r"|unicode(-dfs-201[56]|-3\.0)?|gfdl(-1\.[123])?"
     r"|cc-by(-nc)?(-sa|-nd)?(-\d\.\d(-[a-z]{2}|-igo|-international)?)?"
 )
+# Between the licences of a source that has several, and what may say which part each is for:
+# "MIT (translations); Apache-2.0 (questions)", "CC-BY-3.0 or CC-BY-4.0, by story".
+_BETWEEN = re.compile(r"-?[,;/+&]-?(?:(?:and|or)-)?|-(?:and|or)-")
+_WHICH_PART = re.compile(r"-\(\w+\)$|^by-(?:story|book|file|document|source)$")
 RESTRICTIONS = {
     "non-commercial": re.compile(r"\bnc\b|non-?commercial"),
-    "share-alike": re.compile(r"\bsa\b|share-?alike|\b[al]?gpl|\bodbl\b"),
+    "share-alike": re.compile(r"\bsa\b|share-?alike|\b[al]?gpl|\bodbl\b|\bgfdl\b"),
     "no-derivatives": re.compile(r"\bnd\b|no-?deriv"),
 }
 
@@ -41,7 +46,13 @@ def terms_of(licence: str | None) -> list[str]:
     """Its restrictions, and "unknown" if it may have others."""
     licence = spelling(licence)
     found = [term for term, pattern in RESTRICTIONS.items() if pattern.search(licence)]
-    return found if _CLEAR.fullmatch(licence) else [*found, "unknown"]
+    return found if all(map(_CLEAR.fullmatch, _each_in(licence))) else [*found, "unknown"]
+
+
+def _each_in(licence: str) -> list[str]:
+    """With "or" as with "and", every one must be clear, as it may be the only one for a part of the text."""
+    names = [name for piece in _BETWEEN.split(licence) if (name := _WHICH_PART.sub("", piece))]
+    return names if len(names) > 1 else [licence]
 
 
 def is_claimable(licence: str) -> bool:

@@ -59,10 +59,14 @@ def test_stats(run, table):
 def test_a_prepared_folder_reads_back_as_the_same_corpus(run, tmp_path):
     corpus, out, en_zu = prepare(DataOptions()), tmp_path / "out", Direction("en", "zu")
     leaked = corpus.pairs("test", en_zu)[0]["target"].upper()
-    (tmp_path / "web.zu").write_text(f"{leaked}\nizindaba zanamuhla\n")
-    assert "copy" in run("prepare", PHRASEBOOK, "--output", out, "--mono", tmp_path / "web.zu")
+    (tmp_path / "texts").mkdir()
+    (tmp_path / "texts/web.zu").write_text(f"{leaked}\nizindaba zanamuhla\n")
+    assert "copy" in run("prepare", PHRASEBOOK, "--output", out, "--mono", tmp_path / "texts")
     before, after = corpus.describe([en_zu]), prepare(DataOptions(data=[out])).describe([en_zu])
-    assert all(before[part] == after[part] for part in ("pairs", "sources"))
+    assert before["pairs"] == after["pairs"]
+    assert [{**source, "files": []} for source in before["sources"]] == [
+        {**source, "files": []} for source in after["sources"]
+    ]
     assert len(read_lines(out / "train/phrasebook.en-zu.zu")) == corpus.sizes("train")[en_zu]
     assert read_lines(out / "mono/web.zu") == ["izindaba zanamuhla"]
     assert len(read_lines(out / "removed.jsonl")) == sum(len(each.bitext.pairs) for each in corpus.removed)
@@ -74,7 +78,7 @@ def test_a_given_test_set_keeps_its_lines_and_flores_may_be_one(run, tmp_path):
     (tmp_path / "flores.csv").write_text('en,zu\n"One\nline",Umugqa\n')
     run("prepare", PHRASEBOOK, "--test", tmp_path / "flores.csv", "--output", tmp_path / "out")
     test = prepare(DataOptions(data=[tmp_path / "out"])).pairs("test", Direction("en", "zu"))
-    assert test.to_list() == [{"source": "One line", "target": "Umugqa", "origin": "flores"}]
+    assert test.to_list() == [{"source": "One line", "target": "Umugqa", "origin": "flores", "role": "data"}]
 
 
 def test_options_for_other_commands():

@@ -4,7 +4,7 @@ from itertools import combinations
 
 from hf_bantu.corpus.bitext import Bitext, Pair, precedence
 from hf_bantu.corpus.formats.file import File
-from hf_bantu.corpus.formats.names import WHOLE_FOLDER, is_flores_plus
+from hf_bantu.corpus.formats.names import BACKGROUND_FOLDER, WHOLE_FOLDER, is_flores_plus
 from hf_bantu.corpus.formats.records import read_side
 from hf_bantu.errors import DataError
 from hf_bantu.languages import Direction
@@ -29,8 +29,10 @@ def read(files: dict[str, File]) -> list[Bitext]:
         pairs = [Pair(left, right, number, votes) for number, (left, right) in rows]
         file = files[source]
         names = file.shown.name, files[target].shown.name
-        whole = WHOLE_FOLDER in file.inside.parts
-        bitexts.append(Bitext(origin, str(file), Direction(source, target), file.split, pairs, whole, names))
+        whole, background = (folder in file.inside.parts for folder in (WHOLE_FOLDER, BACKGROUND_FOLDER))
+        bitexts.append(
+            Bitext(origin, str(file), Direction(source, target), file.split, pairs, whole, names, background)
+        )
     return bitexts
 
 

@@ -33,7 +33,7 @@ class File:
         reach = len(self.inside.parts) + 1
         for above in (self.path.absolute().parents[:reach], folders[:reach]):
             for folder in above:
-                if (listing := folder / "sources.toml").is_file() and (entry := _entry(listing, name)):
+                if (listing := folder / "sources.toml").is_file() and (entry := listed_source(listing, name)):
                     return entry
                 # An entry for news does not cover confidential/news.xlsx.
                 if not says_nothing(folder.name, language) and source_name(folder.name) != name:
@@ -41,7 +41,7 @@ class File:
         return Source(name)
 
 
-def _entry(listing: Path, name: str) -> Source | None:
+def listed_source(listing: Path, name: str) -> Source | None:
     try:
         entry = tomllib.loads(read_text(listing)).get(name)
     except tomllib.TOMLDecodeError as error:

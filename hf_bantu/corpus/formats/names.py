@@ -13,7 +13,7 @@ from hf_bantu.languages.table import LANGUAGES
 from hf_bantu.languages.words import ALSO_WORDS, NOT_LANGUAGES, language_named
 
 SPLIT_NAMES = {
-    **dict.fromkeys(("train", "training", "train-whole"), "train"),
+    **dict.fromkeys(("train", "training", "train-whole", "train-background"), "train"),
     **dict.fromkeys(("dev", "valid", "validation", "val", "eval", "devset", "newsdev"), "dev"),
     **dict.fromkeys(("test", "devtest", "tst", "testset", "newstest", "heldout", "holdout"), "test"),
 }
@@ -29,6 +29,7 @@ _ENDINGS = {
 }
 OPUS_CODES = {"ns": "nso"}  # of CCAligned and its kin, and of no standard
 WHOLE_FOLDER = "train-whole"  # where `data prepare` puts what --train gave
+BACKGROUND_FOLDER = "train-background"  # and what --background gave
 FLORES_FILE = re.compile(r"(?:[a-z]{3}_[A-Z][a-z]{3}\.dev(?:test)?|dev(?:test)?\.[a-z]{3}_[A-Z][a-z]{3})")
 _FLORES_CODE = re.compile(r"(?<![^.])(?P<language>[a-z]{3})_[A-Z][a-z]{3}(?:_[a-z0-9]{4,8})?(?![^.])")
 

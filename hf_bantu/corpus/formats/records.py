@@ -72,13 +72,13 @@ def _unwrapped(value: Any) -> list[Any] | None:
 
 
 def read_parquet(file: File, hints: Hints) -> list[Bitext]:
-    rows = rows_of_records(_parquet_records(file), str(file), hints)
+    rows = rows_of_records(parquet_records(file), str(file), hints)
     return bitexts_of(rows, file.origin(), str(file), file.split)
 
 
 def read_side(file: File) -> dict[int, str]:
     """One language of FLORES+: its sentences by id."""
-    records = _parquet_records(file) if file.shown.suffix == ".parquet" else _json_records(file)
+    records = parquet_records(file) if file.shown.suffix == ".parquet" else _json_records(file)
     sentences = {}
     for line, record in records:
         match record:
@@ -94,7 +94,7 @@ def read_side(file: File) -> dict[int, str]:
     return sentences
 
 
-def _parquet_records(file: File) -> Iterator[tuple[int, Any]]:
+def parquet_records(file: File) -> Iterator[tuple[int, Any]]:
     import pyarrow.parquet
 
     try:

@@ -1,150 +1,68 @@
-"""What OPUS and the Hub hold for a pair of languages and its relatives."""
+"""The catalogue behind `open:`: public text, as its publishers saved it. The data is in catalogue.toml."""
 
-import logging
-import re
-from collections import defaultdict
-from collections.abc import Iterator
+import hashlib
+import tomllib
+from collections.abc import Collection
+from dataclasses import dataclass
 from itertools import combinations
-from typing import TYPE_CHECKING, Any, NamedTuple
+from pathlib import Path
 
-from hf_bantu.corpus.bitext import stored
-from hf_bantu.corpus.formats.names import codes_of, language_of_locale, pair_named
-from hf_bantu.corpus.sources import opus_api
-from hf_bantu.corpus.sources.hub import licence_of
-from hf_bantu.errors import DataError
-from hf_bantu.languages import Direction, are_close, is_bantu
+from hf_bantu.corpus.bitext import Source, stored
+from hf_bantu.languages import Direction, are_close
 from hf_bantu.languages.table import LANGUAGES
 
-if TYPE_CHECKING:
-    from huggingface_hub import DatasetInfo
-
-logger = logging.getLogger(__name__)
-
-MOST_FROM_HUB = 100  # for each code of a language, the most downloaded first
-# The API has none. These are from each corpus's info.yaml in github.com/Helsinki-NLP/OPUS.
-OPUS_LICENCES = {
-    "bible-uedin": "CC0-1.0",
-    "NLLB": "ODC-By-1.0",
-    "Tatoeba": "CC-BY-2.0-FR",
-    "tico-19": "CC0-1.0",
-    "wikimedia": "CC-BY-SA-4.0",
-}
-_BENCHMARK = re.compile(r"flores|ntrex|tico|wmt24pp|bouquet|benchmark|(?<![a-z])(?:test|eval)", re.IGNORECASE)
+CATALOGUE = Path(__file__).with_name("catalogue.toml")
 
 
-class Offer(NamedTuple):
-    pairs: list[Direction]
-    source: str  # what --data takes
-    size: int | str | None  # pairs, or the Hub's class of size, such as 10K<n<100K
-    licence: str | None
-    is_test_set: bool
-    is_gated: bool = False
+@dataclass(frozen=True)
+class Part:
+    """One table, or aligned files in the order of `languages`."""
+
+    languages: list[str]
+    rows: int
+    files: dict[str, str]  # the SHA-256 of each, by its path under the source's address
+    columns: str | None = None  # as for --columns
+
+    def pairs_among(self, wanted: Collection[Direction]) -> list[Direction]:
+        return [pair for pair in wanted if set(pair) <= set(self.languages)]
 
 
-def find(pair: Direction) -> list[Offer]:
-    """The pair's own text first. A service that is down is named, and the other still answers."""
-    relatives = [code for code in LANGUAGES if code not in pair and any(are_close(code, own) for own in pair)]
-    wanted = [
-        stored(languages) for languages in combinations([*pair, *relatives], 2) if set(languages) & set(pair)
-    ]
-    # Every wanted pair has one of these. Asking for English would list most of both services.
-    asked = [*([code for code in pair if is_bantu(code)] or [stored(pair).target]), *relatives]
-    offers: list[Offer] = []
-    failures = []
-    for service in (_on_opus, _on_hub):
-        try:
-            offers += list(service(asked, wanted))
-        except DataError as error:
-            failures.append(error)
-    if len(failures) == 2:
-        raise DataError(" ".join(map(str, failures)))
-    for failure in failures:
-        logger.warning(f"{failure} This list is without it.")
+@dataclass(frozen=True)
+class Entry:
+    origin: Source
+    address: str  # of one commit
+    parts: list[Part]
+    by_default: bool  # whether its terms let a statistical model be published
 
-    def rank(offer: Offer) -> tuple[int, bool, int]:
-        return (
-            wanted.index(offer.pairs[0]),
-            offer.is_test_set,
-            -offer.size if isinstance(offer.size, int) else 0,
-        )
+    def parts_for(self, pair: Direction) -> list[Part]:
+        wanted = pairs_near(pair)
+        return [part for part in self.parts if part.pairs_among(wanted)]
 
-    return sorted(offers, key=rank)
+    def version(self, pair: Direction) -> str:
+        """It changes whenever other text would be read."""
+        read = [(part.languages, [*part.files.values()], part.columns) for part in self.parts_for(pair)]
+        return hashlib.sha256(repr(read).encode()).hexdigest()[:12]
 
 
-def _on_opus(asked: list[str], wanted: list[Direction]) -> Iterator[Offer]:
-    found = defaultdict(list)
-    for offered in (
-        download for language in asked for download in opus_api.downloads_of(language, version="latest")
-    ):
-        if len(offered.languages) == 2 and (pair := stored(offered.languages)) in wanted:
-            found[offered.corpus, pair].append(offered)
-    for (corpus, pair), downloads in found.items():
-        offered = opus_api.best(downloads)
-        is_test_set = bool(_BENCHMARK.search(corpus))
-        yield Offer(
-            [pair], f"opus:{corpus}:{offered.codes}", offered.pairs, OPUS_LICENCES.get(corpus), is_test_set
-        )
+def all_entries() -> list[Entry]:
+    entries = []
+    for name, fields in tomllib.loads(CATALOGUE.read_text(encoding="utf-8")).items():
+        address, by_default = fields.pop("address"), fields.pop("by_default", True)
+        parts = [Part(**part) for part in fields.pop("parts")]
+        entries.append(Entry(Source(name, **fields), address, parts, by_default))
+    return entries
 
 
-def _on_hub(asked: list[str], wanted: list[Direction]) -> Iterator[Offer]:
-    from huggingface_hub import HfApi, errors
-
-    try:
-        found = {
-            info.id: info
-            for language in asked
-            for code in codes_of(language)
-            for info in HfApi().list_datasets(
-                language=code,
-                task_categories="translation",
-                sort="downloads",
-                limit=MOST_FROM_HUB,
-                expand=["cardData", "gated", "tags"],
-            )
-        }
-    except (errors.HTTPError, OSError) as error:
-        raise DataError(f"Cannot reach the Hub ({error}). Check the network.") from error
-    for info in found.values():
-        yield from _offers_of(info, wanted)
+def entries_for(pair: Direction) -> list[Entry]:
+    """The sources that have text for the pair or its relatives."""
+    return [entry for entry in all_entries() if entry.parts_for(pair)]
 
 
-def _offers_of(info: "DatasetInfo", wanted: list[Direction]) -> Iterator[Offer]:
-    """One for each config that is named for a wanted pair, or else one for the whole dataset."""
-    configs = _configs(info)
-
-    def offer(pairs: list[Direction], source: str, splits: dict[str, int | None], size: str | None) -> Offer:
-        only_held_out = bool(splits) and not any("train" in name for name in splits)
-        is_test_set = only_held_out or bool(_BENCHMARK.search(info.id))
-        counted = sum(count or 0 for count in splits.values())
-        return Offer(pairs, source, counted or size, licence_of(info), is_test_set, bool(info.gated))
-
-    named = {name: stored(pair) for name in configs if (pair := pair_named(name, wanted[0]))}
-    for name, pair in named.items():
-        if pair in wanted:
-            yield offer([pair], f"hf:{info.id}:{name}", configs[name], None)
-    languages = set(map(language_of_locale, _tags(info, "language")))
-    if not named and (pairs := [pair for pair in wanted if languages.issuperset(pair)]):
-        splits = next(iter(configs.values())) if len(configs) == 1 else {}
-        yield offer(pairs, f"hf:{info.id}", splits, next(iter(_tags(info, "size_categories")), None))
+def relatives_of(pair: Direction) -> list[str]:
+    return [code for code in LANGUAGES if code not in pair and any(are_close(code, own) for own in pair)]
 
 
-def _tags(info: "DatasetInfo", kind: str) -> list[str]:
-    return [tag.removeprefix(f"{kind}:") for tag in info.tags or () if tag.startswith(f"{kind}:")]
-
-
-def _configs(info: "DatasetInfo") -> dict[str, dict[str, int | None]]:
-    """Each config's splits, with their rows where the card counts them. Anyone may write a card."""
-
-    def records(value: Any) -> list[dict[str, Any]]:
-        return [
-            record for record in (value if isinstance(value, list) else [value]) if isinstance(record, dict)
-        ]
-
-    card = info.card_data.to_dict() if info.card_data else {}
-    configs: dict[str, dict[str, int | None]] = defaultdict(dict)
-    for config in records(card.get("configs")) + records(card.get("dataset_info")):
-        splits = configs[str(config.get("config_name", "default"))]
-        for split in records(config.get("data_files")) + records(config.get("splits")):
-            count = split.get("num_examples")
-            splits[str(split.get("split") or split.get("name"))] = count if isinstance(count, int) else None
-    return configs
+def pairs_near(pair: Direction) -> list[Direction]:
+    """The pair itself first, and then each of its languages with each relative."""
+    candidates = combinations([*pair, *relatives_of(pair)], 2)
+    return [stored(languages) for languages in candidates if set(languages) & set(pair)]

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
+from hf_bantu.corpus.formats.dataset import LISTING, SUMMARY, TABLE
 from hf_bantu.corpus.formats.hints import Hints
 from hf_bantu.corpus.formats.names import is_flores_plus, language_of_locale, pair_named
 from hf_bantu.corpus.sources.remote import download
@@ -16,7 +17,9 @@ if TYPE_CHECKING:
 
 def download_into(folder: Path, repo: str, info: "DatasetInfo", config: str | None, hints: Hints) -> None:
     paths = list(map(PurePosixPath, names_in(info)))
-    if "flores" in repo.casefold() and (sides := list(filter(is_flores_plus, paths))):
+    if SUMMARY in names_in(info):
+        chosen = _of_prepared(paths, config, hints, repo)
+    elif "flores" in repo.casefold() and (sides := list(filter(is_flores_plus, paths))):
         chosen = _of_languages(sides, config, hints, repo)
     elif is_parquet_copy(info):
         chosen = _of_config(paths, config, hints, repo)
@@ -37,6 +40,17 @@ def is_parquet_copy(info: "DatasetInfo") -> bool:
     return bool(names) and all(
         name.endswith(".parquet") and "/" in name and not name.startswith("data/") for name in names
     )
+
+
+def _of_prepared(
+    paths: list[PurePosixPath], config: str | None, hints: Hints, repo: str
+) -> list[PurePosixPath]:
+    """A corpus of `data push` is read with its sources' terms, and whole unless a config is named."""
+    configs = {path: table["pair"] for path in paths if (table := TABLE.fullmatch(str(path)))}
+    if config and config not in configs.values():
+        raise _no_config(repo, config, dict.fromkeys(configs.values()), hints)
+    tables = [path for path, name in configs.items() if config in (None, name)]
+    return tables + [path for path in paths if str(path) in (SUMMARY, LISTING)]
 
 
 def _of_languages(

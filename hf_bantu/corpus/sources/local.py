@@ -14,6 +14,7 @@ from hf_bantu.corpus.formats.columns import NoPairs
 from hf_bantu.corpus.formats.file import File, is_hidden
 from hf_bantu.corpus.formats.hints import Hints
 from hf_bantu.corpus.formats.names import is_flores_plus, pair_in_path
+from hf_bantu.corpus.sources import prepared
 from hf_bantu.corpus.sources.archives import COMPRESSED, CONTAINERS, unpacked
 from hf_bantu.errors import DataError
 
@@ -37,9 +38,10 @@ def read_path(path: Path, hints: Hints, seen: set[object]) -> list[Bitext]:
     skipped: list[NoPairs] = []
     with tempfile.TemporaryDirectory() as scratch:
         plain = [member for file in new for member in unpacked(file, Path(scratch))]
-        if len(plain) > 1 or path.is_dir():
+        plain, bitexts = prepared.sort_out(plain)
+        if len(plain) > 1 or bitexts or path.is_dir():
             plain = [file for file in plain if not _NOT_TEXT.fullmatch(file.shown.name)]
-        bitexts = [bitext for bitext in _read_files(plain, hints, skipped) if bitext.pairs]
+        bitexts += [bitext for bitext in _read_files(plain, hints, skipped) if bitext.pairs]
     if not bitexts and len(skipped) == len(files) == 1:
         raise skipped[0]
     for reason in skipped:
@@ -82,7 +84,10 @@ def _advice(missing: Path) -> str:
         )
     if missing.parts[0] in ("http:", "https:"):
         return "A web address is not fetched. Download the file and give that."
-    return "Give a file, a folder, hf:OWNER/NAME or opus:CORPUS. `hf-bantu data find` lists public text."
+    return (
+        "Give a file, a folder, open:PAIR, hf:OWNER/NAME or opus:CORPUS. "
+        "`hf-bantu data find` lists public text."
+    )
 
 
 def _may_be_a_side(path: PurePath) -> bool:

@@ -8,11 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from hf_bantu.corpus.bitext import Bitext, Source, stored
+from hf_bantu.corpus.formats.dataset import SUMMARY
 from hf_bantu.corpus.formats.fields import rows_of_records
 from hf_bantu.corpus.formats.hints import Hints
 from hf_bantu.corpus.formats.names import pair_named, split_in_cell
 from hf_bantu.corpus.formats.pairing import bitexts_of
 from hf_bantu.corpus.options import DataOptions, Given
+from hf_bantu.corpus.sources import open_text
 from hf_bantu.corpus.sources.local import read_path
 from hf_bantu.errors import DataError, MissingDataError
 from hf_bantu.languages import Direction
@@ -28,6 +30,8 @@ def read(sources: Iterable[Given], options: DataOptions, seen: set[object] | Non
     for source in sources:
         if not isinstance(source, str | os.PathLike):
             bitexts += _read_dataset(source, hints)
+        elif str(source).startswith("open:"):
+            bitexts += open_text.read(str(source), seen)
         elif str(source).startswith(("hf:", "opus:")):
             bitexts += _read_remote(str(source), hints, seen)
         else:
@@ -84,4 +88,16 @@ def _read_remote(spec: str, hints: Hints, seen: set[object]) -> list[Bitext]:
     # A config's name, or else the dataset's, gives the languages of columns such as `source` and `target`.
     named = (pair_named(name, hints.pair) for name in reversed(re.split("[:/]", spec.partition("@")[0])[2:]))
     hints = replace(hints, pair_in_name=next(filter(None, named), None))
-    return [replace(bitext, origin=origin, files=()) for bitext in read_path(folder, hints, seen)]
+    is_prepared = (folder / SUMMARY).is_file()
+    return [
+        replace(bitext, origin=_within(origin, bitext) if is_prepared else origin, files=())
+        for bitext in read_path(folder, hints, seen)
+    ]
+
+
+def _within(dataset: Source, bitext: Bitext) -> Source:
+    """A source of a pushed corpus keeps its name and terms. If it states none, the dataset's apply."""
+    own = bitext.origin
+    licence = own.licence or (None if dataset.licence in ("other", "unknown") else dataset.licence)
+    # A card's command would give a pinned term list as `--train hf:...`, which means the whole dataset.
+    return replace(own, licence=licence, pinned=own.pinned if bitext.whole else dataset.pinned)

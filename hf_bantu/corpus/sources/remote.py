@@ -1,4 +1,4 @@
-"""Sources that are not on this disk: `hf:` and `opus:`, fetched once and then read like any folder."""
+"""Sources that are not on this disk: fetched once, and then read from the cache."""
 
 import hashlib
 import json
@@ -23,7 +23,7 @@ _ALREADY_WHOLE = 416  # the answer to asking for the bytes after a file's last
 
 def cached(spec: str, fill: Callable[[Path], Source]) -> tuple[Path, Source]:
     """The folder of a source's files. It is never refreshed, so a run that resumes finds the same text."""
-    folder = _cache() / quote(spec, safe="")
+    folder = cache_folder() / quote(spec, safe="")
     try:
         if not (folder / _ORIGIN).exists():
             logger.info(f"Downloading {spec}")
@@ -41,7 +41,7 @@ def download(url: str, path: Path, headers: dict[str, str] | None = None) -> Non
     from huggingface_hub.file_download import http_get
     from tqdm import tqdm
 
-    begun = _cache() / ".unfinished" / hashlib.sha256(url.encode()).hexdigest()
+    begun = cache_folder() / ".unfinished" / hashlib.sha256(url.encode()).hexdigest()
     begun.parent.mkdir(parents=True, exist_ok=True)
     bar: Any = partial(tqdm, disable=not logger.isEnabledFor(logging.INFO))
     get = partial(http_get, url, headers=headers, displayed_filename=path.name, tqdm_class=bar)
@@ -64,7 +64,7 @@ def status_of(error: BaseException | None) -> int | None:
     return getattr(getattr(error, "response", None), "status_code", None)
 
 
-def _cache() -> Path:
+def cache_folder() -> Path:
     from huggingface_hub import constants
 
     return Path(constants.HF_ASSETS_CACHE) / "hf_bantu"

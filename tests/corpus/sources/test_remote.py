@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 import threading
 from http.server import ThreadingHTTPServer
 from types import SimpleNamespace
@@ -159,7 +160,7 @@ def test_a_download_shows_progress_retries_and_is_resumed_by_the_next_command(se
 
 def test_find_lists_the_pair_and_its_relatives_with_arguments_that_work(services, capsys):
     assert main(["data", "find", "--pair", "en-zu", "--json"]) == 0
-    offers = json.loads(capsys.readouterr().out)
+    offers = [offer for offer in json.loads(capsys.readouterr().out) if not offer["within"]]
     assert [
         tuple(each[name] for name in ("source", "size", "licence", "is_test_set")) for each in offers
     ] == [
@@ -179,7 +180,9 @@ def test_find_goes_on_without_a_service_that_is_down(services, capsys, monkeypat
     assert main(["data", "find"]) == 0
     printed = capsys.readouterr()
     assert "Cannot reach OPUS" in printed.err
-    assert "--test hf:owner/flores_plus  test set: do not train on it; gated" in printed.out
+    assert re.search("--test hf:owner/flores_plus +test set: do not train on it; gated", printed.out)
+    assert re.search("--background open:en-zu:mafand +in open:en-zu\n", printed.out)
+    assert printed.out.endswith("give: --background open:en-zu\n")
 
 
 @pytest.mark.parametrize("spec", ["hf:owner/backwards:zu-en", "hf:owner/backwards"])
