@@ -54,6 +54,7 @@ def test_given_sets_stay_raw_and_are_warned_of(tmp_path, write_sides, sentences,
         "source": zulu,
         "target": english,
         "origin": ["a"] * 11,
+        "role": ["data"] * 11,
     }
     assert corpus.sizes("dev")[EN_ZU] > 0
     assert len(corpus.pairs("train", XH_ZU)) == 0

@@ -1,12 +1,14 @@
 """The catalogues of translated software, gettext PO and XLIFF, without their unfinished entries."""
 
 import logging
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from hf_bantu.corpus.bitext import Bitext
 from hf_bantu.corpus.formats.columns import NoPairs
 from hf_bantu.corpus.formats.file import File
+from hf_bantu.corpus.formats.gettext_entries import header_field, read_entries
 from hf_bantu.corpus.formats.hints import Hints
 from hf_bantu.corpus.formats.inline import elements, name_of, text_of
 from hf_bantu.corpus.formats.layout import Texts
@@ -14,6 +16,7 @@ from hf_bantu.corpus.formats.names import language_of_locale, words_of
 from hf_bantu.corpus.formats.pairing import bitexts_of
 from hf_bantu.errors import DataError
 from hf_bantu.languages.words import language_named
+from hf_bantu.system.lines import decoded, read_bytes, with_lf
 
 logger = logging.getLogger(__name__)
 
@@ -23,25 +26,28 @@ _SUGGESTED = {"fuzzy-match", "mt-suggestion", "leveraged-mt", "tm-suggestion"}
 
 
 def read_po(file: File, hints: Hints) -> list[Bitext]:
-    import polib
-
+    content = read_bytes(file.path, str(file))
+    declared = re.search(rb'"Content-Type:[^"]*charset=(?!CHARSET|(?i:utf-8))([\w-]+)', content)
     try:
-        catalogue = polib.pofile(str(file.path))
-    except (OSError, ValueError) as error:
-        cause = str(error).replace(f"{file.path} ", "")
-        raise DataError(f"{file} is not a readable PO file: {cause}. Mend it, or export it again.") from error
-    header = catalogue.metadata
-    source, target = _languages(header.get("X-Source-Language") or "en", header.get("Language"), file, hints)
+        text = content.decode(declared[1].decode()) if declared else decoded(content, str(file))
+    except (LookupError, UnicodeDecodeError) as error:
+        raise DataError(f"{file} is not in the charset that its header names. Save it as UTF-8.") from error
+    text = with_lf(text)
+    entries = list(read_entries(text, str(file)))
+    header = next((entry.targets[0] for entry in entries if entry.is_header), "")
+    source, target = _languages(
+        header_field(header, "X-Source-Language") or "en", header_field(header, "Language"), file, hints
+    )
     rows: list[Texts | None] = []
-    for entry in catalogue:
-        if entry.obsolete or entry.msgid in _CREDITS:
+    line, counted = 1, 0
+    for entry in entries:
+        line, counted = line + text.count("\n", counted, entry.start), entry.start
+        if entry.is_header or entry.sources["msgid"] in _CREDITS:
             continue
-        forms = entry.msgstr_plural or {0: entry.msgstr}
-        for number, original in enumerate(filter(None, (entry.msgid, entry.msgid_plural))):
-            is_finished = forms.get(number) and not entry.fuzzy
-            rows.append(
-                Texts(entry.linenum, {source: original, target: forms[number]}) if is_finished else None
-            )
+        originals = filter(None, map(entry.sources.get, ("msgid", "msgid_plural")))
+        for original, form in zip(originals, [*entry.targets, ""], strict=False):
+            is_finished = form and "fuzzy" not in entry.flags
+            rows.append(Texts(line, {source: original, target: form}) if is_finished else None)
     return _finished(rows, file)
 
 

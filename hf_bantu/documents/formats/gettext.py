@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from babel.messages.plurals import DEFAULT_PLURAL, PLURALS
 
-from hf_bantu.documents.formats.gettext_entries import Entry, quoted, read_entries
+from hf_bantu.corpus.formats.gettext_entries import Entry, header_field, quoted, read_entries
 from hf_bantu.documents.job import Job
 from hf_bantu.documents.left import DAMAGED
 from hf_bantu.documents.splicing import Edit, rewrite_text, splice
@@ -24,7 +24,7 @@ def _translate(text: str, job: Job) -> str:
     entries = list(read_entries(text, job.name))
     header = next((entry for entry in entries if entry.is_header), None)
     fields = header.targets[0] if header else ""
-    job.check_languages(target=_field(fields, "Language"))
+    job.check_languages(target=header_field(fields, "Language"))
     messages = [entry for entry in entries if not entry.is_header]
     plural_forms = _plural_forms(fields, messages, job.target)
     forms = int(_PLURAL_FORMS.findall(plural_forms)[0])
@@ -42,15 +42,11 @@ def _translate(text: str, job: Job) -> str:
     return splice(text, edits)
 
 
-def _field(fields: str, name: str) -> str:
-    return "".join(re.findall(rf"^{name}:(.*)", fields, re.MULTILINE)[:1]).strip()
-
-
 def _plural_forms(fields: str, messages: list[Entry], language: str) -> str:
     """The file's own rule stays if somebody chose it for this language, or has translated plurals by it."""
-    own = _field(fields, "Plural-Forms")
+    own = header_field(fields, "Plural-Forms")
     is_used = any("msgid_plural" in entry.sources and any(entry.targets) for entry in messages)
-    if _PLURAL_FORMS.search(own) and (is_used or _field(fields, "Language")):
+    if _PLURAL_FORMS.search(own) and (is_used or header_field(fields, "Language")):
         return own
     count, rule = PLURALS.get(language, DEFAULT_PLURAL)
     return f"nplurals={count}; plural={rule};"
@@ -97,9 +93,9 @@ def _fuzzy(entry: Entry, text: str) -> Edit:
 
 def _completed(fields: str, language: str, plural_forms: str) -> str:
     """A template names neither its language, nor its encoding, nor its plurals."""
-    content_type = _field(fields, "Content-Type")
+    content_type = header_field(fields, "Content-Type")
     values = {
-        "Language": _field(fields, "Language") or language,
+        "Language": header_field(fields, "Language") or language,
         "Content-Type": content_type if "utf-8" in content_type.lower() else "text/plain; charset=UTF-8",
         "Plural-Forms": plural_forms,
     }

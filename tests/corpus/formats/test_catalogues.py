@@ -46,7 +46,8 @@ msgstr ""
 
 msgid "A file"
 msgid_plural "Files"
-msgstr[0] "Ifayela"
+msgstr[0]
+"Ifayela"
 msgstr[1] "Amafayela"
 
 #~ msgid "Old"
@@ -59,6 +60,12 @@ def test_po(tmp_path, pairs_in, name, header):
     (tmp_path / name).write_text(f'msgid ""\nmsgstr "{header}"\n{ENTRIES}')
     expected = [("Open %s", "Vula i-%s"), ("A file", "Ifayela"), ("Files", "Amafayela")]
     assert pairs_in(tmp_path / name, pair="en-xh") == expected
+
+
+def test_a_po_file_is_read_in_the_charset_that_it_names(tmp_path, pairs_in):
+    header = 'msgid ""\nmsgstr "Content-Type: text/plain; charset=ISO-8859-1\\n"\n'
+    (tmp_path / "zu.po").write_text(f'{header}msgid "Café"\nmsgstr "Ikhefi"\n', encoding="latin-1")
+    assert pairs_in(tmp_path / "zu.po", pair="en-zu") == [("Café", "Ikhefi")]
 
 
 XLIFF_1 = """<xliff xmlns="urn:oasis:names:tc:xliff:document:1.2" version="1.2">
@@ -90,7 +97,7 @@ def test_xliff(tmp_path, pairs_in, text):
     ("name", "text", "message"),
     [
         ("zu.po", 'msgid "Save"\nmsgstr ""\n', "no finished translation"),
-        ("zu.po", "Save = Gcina\n", "not a readable PO file.*line 1"),
+        ("zu.po", "Save = Gcina\n", "not a gettext catalogue: line 1"),
         ("a.po", 'msgid "Save"\nmsgstr "Gcina"\n', "give --pair"),
         ("a.xlf", "<xliff>", "not readable XLIFF"),
     ],

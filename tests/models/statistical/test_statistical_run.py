@@ -69,7 +69,7 @@ def test_a_run_learns_reloads_and_can_be_pushed(run, made_up_corpus):
     pushed = hf_bantu.push(run, "owner/name", private=True, dry_run=True)
     assert set(pushed) == {"README.md", "manifest.json", "results.json", *FILES}
     card = (run / "README.md").read_text(encoding="utf-8")
-    assert "| Tuned on dev |" in card
+    assert "| The defaults, which tuning on dev did not better |" in card
     assert "AutoModel" not in card
 
 

@@ -87,3 +87,7 @@ def _unquoted(strings: str) -> str:
 
 def quoted(text: str) -> str:
     return f'"{text.translate(_ESCAPED)}"'
+
+
+def header_field(header: str, name: str) -> str:
+    return "".join(re.findall(rf"^{name}:(.*)", header, re.MULTILINE)[:1]).strip()
