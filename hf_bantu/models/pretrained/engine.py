@@ -12,7 +12,9 @@ from hf_bantu.batch import Batch, Sentences
 from hf_bantu.languages import Direction
 from hf_bantu.models.pretrained.checkpoint import open_model, open_tokenizer
 from hf_bantu.models.pretrained.naming import Forced, OpusMt, find_naming
+from hf_bantu.models.pretrained.quotes import straightened
 from hf_bantu.models.pretrained.vocabulary import lost_pieces, shown
+from hf_bantu.translation.engines.engine import Translation
 from hf_bantu.translation.engines.transformers_engine import IGNORED, TransformersEngine
 
 logger = logging.getLogger(__name__)
@@ -40,7 +42,8 @@ class PretrainedEngine(TransformersEngine):
 
     def encode_sources(self, texts: Sequence[str], direction: Direction) -> list[list[int]]:
         marks = self.naming.marks(direction)
-        return self._encode([marks.prompt + text for text in texts], marks.source_tag, is_target=False)
+        prompted = [marks.prompt + straightened(text) for text in texts]
+        return self._encode(prompted, marks.source_tag, is_target=False)
 
     def encode_targets(self, texts: Sequence[str], direction: Direction) -> list[list[int]]:
         return self._encode(texts, self.naming.marks(direction).forced_tag, is_target=True)
@@ -91,6 +94,18 @@ class PretrainedEngine(TransformersEngine):
         if tag := self.naming.marks(direction).forced_tag:
             return {"forced_bos_token_id": self.ids[tag], "min_new_tokens": 2}
         return super().generation_options(direction)
+
+    def _scored(self, sources: Sentences, output: Tensor) -> list[Translation]:
+        """A forced tag says nothing of how sure the model is, so its share is taken out of each mean."""
+        translations = super()._scored(sources, output)
+        if not isinstance(self.naming, Forced):
+            return translations
+        tags = super()._scored(sources, output[:, :2])
+        lengths = ((output[:, 1:] == self.eos_id).int().argmax(1) + 1).tolist()  # with the tag and </s>
+        return [
+            Translation(text, (mean * length - tag.score) / (length - 1))
+            for (text, mean), tag, length in zip(translations, tags, lengths, strict=True)
+        ]
 
     def output_limit(self, source_tokens: int) -> int:
         """A tokenizer made for other languages cuts the translation much finer than the source."""

@@ -11,6 +11,7 @@ from hf_bantu.models.family import Fitted, Job
 from hf_bantu.models.pretrained.checkpoint import open_model, open_tokenizer
 from hf_bantu.models.pretrained.engine import PretrainedEngine
 from hf_bantu.models.pretrained.naming import Marks, Naming, crossed, find_naming
+from hf_bantu.models.pretrained.quotes import straightened
 from hf_bantu.models.pretrained.vocabulary import extended, lost_pieces, shown
 from hf_bantu.models.token_tables import closest_relative, fit_to_vocabulary, hold_pad_at_zero
 from hf_bantu.records import Json
@@ -73,7 +74,8 @@ def _extend(model: Any, tokenizer: Any, job: Job) -> tuple[Any, Json]:
 def _lost(naming: Naming, job: Job) -> list[str]:
     lost: set[str] = set()
     for direction, rows in (*job.train.items(), *job.synthetic.items()):
-        sources = [_prompt(naming, direction), *rows["source"][:]]
+        written = rows["source"][:]  # which is how plain transformers will be given them
+        sources = {_prompt(naming, direction), *written, *map(straightened, written)}
         lost |= lost_pieces(naming.tokenizer, sources, is_target=False)
         lost |= lost_pieces(naming.tokenizer, rows["target"][:], is_target=True)
     return sorted(lost)
@@ -84,8 +86,8 @@ def _prompt(naming: Naming, direction: Direction) -> str:
 
 
 def _most_like(piece: str, naming: Naming) -> str:
-    """The letter without its marks, as d for ḓ, or else what the model has read it as until now."""
-    letter = unicodedata.normalize("NFD", piece)[0]
+    """The plain sign, as d for ḓ or a straight quote, or else what the model has read it as until now."""
+    letter = unicodedata.normalize("NFD", straightened(piece))[0]
     return letter if len(piece) == 1 and letter in naming.vocabulary else naming.tokenizer.unk_token
 
 

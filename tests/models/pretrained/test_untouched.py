@@ -8,10 +8,12 @@ from safetensors.torch import save_file
 from transformers import AutoTokenizer
 
 import hf_bantu
+from hf_bantu.batch import Side
 from hf_bantu.errors import LanguageError, RunError, SettingsError
 from hf_bantu.languages import Direction
 from hf_bantu.models.pretrained.engine import open_engine
 from hf_bantu.serving.app import make_app
+from hf_bantu.translation.spelling import respelt
 from recipes import fine_tune
 from tests.models.pretrained import tiny
 
@@ -74,6 +76,26 @@ def test_a_control_token_in_a_sentence_is_text_and_lost_letters_are_reported(kin
     controls = {"</s>", "<pad>", ">>zul<<", "zul_Latn", "__zu__", "<extra_id_0>", "<2zu>"}
     assert not controls & set(engine.pieces(ids[:-1]))
     assert ("ḓ" in caplog.text) == (kind != "byt5")
+
+
+@pytest.mark.parametrize("source", ["en", "xh"])
+def test_training_reads_a_source_as_translating_does(source, base):
+    engine, direction = open_engine(base("byt5")), Direction(source, "zu")  # it loses no character
+    text = "“red dog’s” ‘cat’ isn´t old"
+    trained, translated = engine.encode_sources([text, respelt(text, engine, direction)], direction)
+    assert trained == translated
+
+
+@pytest.mark.parametrize("kind", ["nllb", "m2m"])
+def test_a_forced_tag_does_not_count_towards_confidence(kind, base):
+    engine, direction = open_engine(base(kind)), Direction("en", "zu")
+    sources, references = ["red dog runs", "cat"], ["za zi zu", "zo"]
+    targets = engine.encode_targets(references, direction)
+    output = Side.of([[engine.model.config.decoder_start_token_id, *ids] for ids in targets])
+    scored = engine._scored(engine.encode_sources(sources, direction), output.filled(engine.pad_id))
+    for translation, source, reference in zip(scored, sources, references, strict=True):
+        loss = engine.likelihood([source], [reference], direction).loss  # which leaves the tag out
+        assert translation == (reference, pytest.approx(-loss, abs=1e-4))
 
 
 def test_a_broken_or_foreign_model_is_refused(base, tmp_path):
