@@ -51,6 +51,8 @@ class CommonSettings(BaseModel):
     def resumed(self, stored: Mapping[str, Any]) -> Self:
         """The settings that a run started with, whatever the defaults are today, on this one's device."""
         here = self.model_dump(include={"use_cpu", *self.machine_names()})
+        if self.use_cpu and not stored.get("use_cpu"):
+            here |= {"bf16": False, "fp16": False}  # they were the GPU's, and most CPUs only emulate them
         return make_settings(type(self), {**stored, **here})
 
     def part(self, kind: type[BaseModel]) -> dict[str, Any]:

@@ -49,8 +49,9 @@ class FollowSchedule(TrainerCallback):
         self.step_started = time.perf_counter()
 
     def on_save(self, *_: Any, **__: Any) -> None:
-        self.saved_at = self.progress.elapsed
         self.step_started = time.perf_counter()
+        # From the end of saving, or a drive that is slower than the interval would save at every step.
+        self.saved_at = agreed(self.step_started - self.stage_started)
 
 
 class KeepTimeForScoring(TrainerCallback):

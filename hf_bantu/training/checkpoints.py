@@ -11,10 +11,11 @@ from safetensors import SafetensorError
 from safetensors.torch import load, save_file
 from torch import Tensor, nn
 from transformers import TrainerCallback
+from transformers.trainer import SCALER_NAME
 
 from hf_bantu.errors import RunError
 from hf_bantu.settings import Settings
-from hf_bantu.system.files import read_json, remove, replacing, write_json
+from hf_bantu.system.files import read_json, remove, replacing, write_json, writing
 from hf_bantu.training.progress import Progress
 
 STAGING = "saving"
@@ -38,6 +39,12 @@ class Checkpoints(TrainerCallback):
                     f"Cannot read {self.resumed / BEST}: {error}. Restore it from a copy, or delete "
                     f"{self.resumed} to train that stage again."
                 ) from error
+
+    def forget_loss_scale(self) -> None:
+        """Trainer loads fp16's scale even where it has no scaler. A GPU finds it again in a few steps."""
+        if self.resumed:
+            with writing(self.resumed):
+                (self.resumed / SCALER_NAME).unlink(missing_ok=True)
 
     def keep_best(self, model: nn.Module) -> None:
         trained = {name: weight for name, weight in model.named_parameters() if weight.requires_grad}

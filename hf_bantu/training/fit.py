@@ -78,6 +78,8 @@ def fit(
     for tracker in trainer.callback_handler.callbacks:
         if getattr(tracker, "logging_dir", "") is None:  # TensorBoard would write among the checkpoints
             tracker.logging_dir = str(log_folder)
+    if trainer.accelerator.scaler is None:
+        checkpoints.forget_loss_scale()
     if checkpoints.resumed:
         logger.info("Resuming from step %d.", progress.steps)
     elif earlier.optim == settings.optim:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 LAST_STRETCH = 0.8  # a stage was still improving if dev did so after this share of its steps
-NOTABLE_GAIN = 0.01  # as a share of the dev score
+NOTABLE_GAIN = 0.01  # as a share of the dev score, or of the dev loss
 
 
 @dataclass
@@ -50,3 +50,9 @@ class Progress:
         if not before:
             return bool(self.gains)
         return self.gains[-1][1] - before[-1] > NOTABLE_GAIN * abs(before[-1])
+
+    def has_loss_fallen(self, evaluations: int) -> bool:
+        """Whether the last evaluations have lowered every direction's dev loss by more than noise."""
+        curves = [[point["dev"][name]["loss"] for point in self.curve] for name in self.curve[-1]["dev"]]
+        falls = [min(losses) < (1 - NOTABLE_GAIN) * min(losses[:-evaluations]) for losses in curves]
+        return bool(falls) and all(falls)

@@ -67,6 +67,8 @@ class Schedule:
             return
         if progress.passes < FRESH_PASSES:  # until then, a pause is noise
             return
+        if progress.has_loss_fallen(patience):  # it is steadier than the score, which can pause by chance
+            return
         if not progress.has_improved_since(progress.curve[-1 - patience]["step"]):
             progress.stalled_step = progress.steps
 

@@ -9,7 +9,7 @@ from hf_bantu.settings import Settings
 from hf_bantu.training.callbacks import FollowSchedule, Forecast, KeepTimeForScoring
 from hf_bantu.training.progress import Progress
 from hf_bantu.training.schedule import Budget, Schedule
-from hf_bantu.training.steps.muon import orthogonalise
+from hf_bantu.training.steps.muon import Muon, orthogonalise
 
 
 def test_the_rate_warms_up_then_falls_with_the_steps():
@@ -53,6 +53,21 @@ def test_slow_evaluations_are_spaced_out_under_minutes_alone():
     assert evaluated_steps(Budget(seconds=800), cost=10, eval_steps=50)[:3] == [50, 100, 150]
 
 
+def test_a_drive_that_is_slower_than_the_save_interval_leaves_that_interval_for_training():
+    schedule = Schedule(Settings(learning_rate=1, save_minutes=1), Budget(steps=1000), Progress())
+    follower, control, clock, saved = FollowSchedule(schedule), TrainerControl(), Mock(return_value=0), []
+    with patch("hf_bantu.training.callbacks.time", perf_counter=clock):
+        follower.on_train_begin()
+        for step in range(1, 200):
+            clock.return_value += 1
+            follower.on_step_end(None, TrainerState(global_step=step), control)
+            if control.should_save:
+                clock.return_value += 90
+                follower.on_save()
+                saved.append(step)
+    assert saved == [60, 120, 180]
+
+
 def test_patience_counts_evaluations_since_the_best():
     progress = Progress()
     schedule = Schedule(Settings(learning_rate=1, **{"early_stopping_patience": 2}), Budget(), progress)
@@ -94,6 +109,24 @@ def test_a_pause_while_the_text_is_fresh_is_no_stall():
     assert progress.stalled_step == 800
 
 
+def stall_in(curve):
+    progress = Progress(passes=4)
+    schedule = Schedule(Settings(learning_rate=1, **WITHOUT_BUDGET), Budget(), progress)
+    for point in curve:
+        progress.steps = point["step"]
+        progress.record(point["dev"]["en-zu"]["accuracy"], point["dev"])
+        schedule.note_a_stall()
+    return progress.stalled_step
+
+
+@pytest.mark.parametrize(("other_loss", "stall"), [(lambda step: 1 / step, None), (lambda step: 1, 4)])
+def test_a_pause_in_the_score_is_no_stall_while_the_loss_falls_in_every_direction(other_loss, stall):
+    def dev(step):
+        return {"en-zu": {"accuracy": 0.4, "loss": 1 / step}, "en-xh": {"loss": other_loss(step)}}
+
+    assert stall_in({"step": step, "dev": dev(step)} for step in range(1, 9)) == stall
+
+
 @pytest.mark.parametrize(("needed", "end", "warns"), [(20, 80, False), (300, 55, True)])
 def test_under_minutes_a_stage_ends_in_time_for_the_final_scores(caplog, needed, end, warns):
     schedule = Schedule(Settings(learning_rate=1), Budget(seconds=100, scored=500), progress := Progress())
@@ -125,6 +158,21 @@ def test_muon_keeps_a_gradients_directions_and_evens_their_sizes(shape):
     left, _, right = torch.linalg.svd(gradients, full_matrices=False)
     sizes = left.mT @ orthogonalise(gradients) @ right.mT
     torch.testing.assert_close(sizes, torch.eye(16).expand_as(sizes), atol=0.35, rtol=0)
+
+
+@pytest.mark.parametrize(("device", "way"), [("cpu", "_fused_adam"), ("meta", "_multi_tensor_adam")])
+def test_muons_adamw_takes_all_its_weights_at_once(device, way):
+    """The meta device stands in for a GPU."""
+    model = torch.nn.Linear(4, 4, device=device)
+    model.get_output_embeddings = lambda: None
+    optimizer = Muon(model, weight_decay=0, bf16=False)
+    model.bias.grad = torch.ones_like(model.bias)
+    with (
+        patch("torch.optim.optimizer._get_foreach_kernels_supported_devices", return_value=["meta"]),
+        patch(f"torch.optim.adam.{way}") as taken,
+    ):
+        optimizer.step()
+    assert any(call.args[0] for call in taken.call_args_list)
 
 
 def test_a_stall_is_announced_once_with_the_step_at_which_the_stage_ends(caplog):

@@ -92,6 +92,28 @@ def test_without_a_budget_training_stops_by_dev_and_keeps_the_best_weights(made_
     assert results["likelihood"]["dev"]["en-zu"]["loss"] == pytest.approx(min(losses.values()), rel=1e-5)
 
 
+@pytest.mark.parametrize("half", ["fp16", "bf16"])
+def test_a_run_begun_on_a_gpu_goes_on_in_fp32_on_a_cpu(made_up_corpus, tmp_path, monkeypatch, half):
+    settings, run, step = {"save_steps": 2, "num_beams": 1}, tmp_path / "run", Step.__call__
+    unbroken = weights_after(made_up_corpus, tmp_path / "unbroken", **settings)
+
+    def interrupted(self, *batch):
+        if self.schedule.progress.steps == 3:
+            raise KeyboardInterrupt
+        return step(self, *batch)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Step, "__call__", interrupted)
+        weights_after(made_up_corpus, run, **settings)
+    manifest = json.loads((run / "manifest.json").read_text())
+    manifest["settings"] |= {"use_cpu": False, half: True}
+    (run / "manifest.json").write_text(json.dumps(manifest))
+    if half == "fp16":
+        [checkpoint] = run.glob("checkpoints/*/checkpoint-2")
+        torch.save(torch.amp.GradScaler("cpu").state_dict(), checkpoint / "scaler.pt")
+    torch.testing.assert_close(weights_after(made_up_corpus, run, **settings), unbroken, atol=0, rtol=0)
+
+
 def test_minutes_bound_the_whole_run(made_up_corpus, tmp_path, monkeypatch):
     """By a clock on which a step takes a second, and translating a sentence a fifth of one."""
     clock = SimpleNamespace(now=0.0)

@@ -31,7 +31,8 @@ class Muon(torch.optim.AdamW):
                 {"params": groups["vectors"], "weight_decay": 0.0},
             ],
             # On a GPU, a fused optimiser would be handed the overflowed steps of fp16.
-            fused=groups["layers"][0].is_cpu,
+            # None lets torch take `foreach` there, which False would turn off too.
+            fused=groups["layers"][0].is_cpu or None,
             **adamw,
         )
 
