@@ -71,9 +71,7 @@ def main() -> None:
     results = converge(options)
     print(translate_with_auto_classes(options.output, "<2zu> The people came to the city."), flush=True)
     shares = results["stages"][0]["sampling"]
-    ordinary, _ = run_ordinary(
-        options.data, options.output, shares, options.steps, batch=ORDINARY_BATCH, half=True
-    )
+    ordinary, _ = run_ordinary(options.data, options.output, shares, options.steps, batch=ORDINARY_BATCH)
     speeds = {f"The ordinary script, in batches of {ORDINARY_BATCH}": ordinary, "That run": speed_of(results)}
     print(f"It is {speed_of(results) / ordinary:.1f} times as fast as the ordinary script.", flush=True)
     with tempfile.TemporaryDirectory() as work:

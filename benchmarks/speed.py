@@ -33,7 +33,10 @@ from hf_bantu.languages import Direction
 from hf_bantu.training.machine import precision
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
-ORDINARY, LIMIT = "Ordinary Seq2SeqTrainer script", "The fp32 matrix-multiply limit"
+HALF = precision(torch.device(DEVICE))  # what the defaults compute in, and so the ordinary script too
+DTYPES = {"bf16": torch.bfloat16, "fp16": torch.float16, None: torch.float32}
+ORDINARY = f"Ordinary Seq2SeqTrainer script in {HALF or 'fp32'}"
+LIMIT = f"The {HALF or 'fp32'} matrix-multiply limit"
 DROPOUT = 0.1
 LIKE_FOR_LIKE = ("optim=adamw_torch_fused", f"dropout={DROPOUT}")
 FULL_PRECISION = ("bf16=false", "fp16=false")
@@ -66,7 +69,7 @@ def run_ours(
 
 
 def run_ordinary(
-    data: Path, run: Path, shares: dict[str, float], steps: int, *, batch: int = 32, half: bool = False
+    data: Path, run: Path, shares: dict[str, float], steps: int, *, batch: int = 32
 ) -> tuple[float, float]:
     """Tokens a second with random batches, and the share of them that are source tokens."""
     tokenizer, corpus = AutoTokenizer.from_pretrained(run), prepare(DataOptions(data=[data]))
@@ -77,13 +80,12 @@ def run_ordinary(
         parts.append(type(rows).from_dict(tokenizer(sources, text_target=rows["target"][:])))
     mixture = interleave_datasets(parts, list(shares.values()), seed=1)
     mixture = mixture.select([row % len(mixture) for row in range(batch * steps)])
-    kind = precision(torch.device(DEVICE)) if half else None
     model = AutoModelForSeq2SeqLM.from_config(AutoConfig.from_pretrained(run, dropout=DROPOUT))
     arguments = Seq2SeqTrainingArguments(
         str(run / "ordinary"),
         per_device_train_batch_size=batch,
-        bf16=kind == "bf16",
-        fp16=kind == "fp16",
+        bf16=HALF == "bf16",
+        fp16=HALF == "fp16",
         num_train_epochs=1,
         label_smoothing_factor=0.1,
         save_strategy="no",
@@ -115,10 +117,10 @@ def run_joey(python: Path, data: Path, vocabulary: int) -> float:
     return result["tokens"] / result["seconds"]
 
 
-def fp32_operations_a_second() -> float:
+def operations_a_second() -> float:
     """The best of ten products of two large matrices."""
     size = 2048 if DEVICE == "cpu" else 8192
-    matrix, seconds = torch.randn(size, size, device=DEVICE), []
+    matrix, seconds = torch.randn(size, size, device=DEVICE, dtype=DTYPES[HALF]), []
     for _ in range(10):
         started = time.perf_counter()
         (matrix @ matrix)[0, 0].item()  # reading waits for a GPU
@@ -136,9 +138,8 @@ def operations_a_token(config: Any, source_share: float) -> float:
 
 def measure_round(options: argparse.Namespace, work: Path, *, is_first: bool) -> dict[str, float]:
     """Each system's tokens a second."""
-    variants = {"like for like in fp32": (*LIKE_FOR_LIKE, *FULL_PRECISION)}
-    if half := precision(torch.device(DEVICE)):
-        variants[f"like for like in {half}"] = LIKE_FOR_LIKE
+    variants: dict[str, tuple[str, ...]] = {"like for like": LIKE_FOR_LIKE}
+    if HALF:
         variants["defaults in fp32"] = FULL_PRECISION
     variants["defaults"] = ()
     speeds = {}
@@ -151,8 +152,8 @@ def measure_round(options: argparse.Namespace, work: Path, *, is_first: bool) ->
     shares, config = results["stages"][0]["sampling"], AutoConfig.from_pretrained(run)
     speeds[ORDINARY], source_share = run_ordinary(options.data, run, shares, options.steps)
     if options.joey:
-        speeds["JoeyNMT"] = run_joey(options.joey, options.data, config.vocab_size)
-    speeds[LIMIT] = fp32_operations_a_second() / operations_a_token(config, source_share)
+        speeds["JoeyNMT in fp32"] = run_joey(options.joey, options.data, config.vocab_size)
+    speeds[LIMIT] = operations_a_second() / operations_a_token(config, source_share)
     return speeds
 
 

@@ -80,6 +80,18 @@ def test_bf16_gives_the_plain_loss_and_gradients_within_its_rounding():
     assert (ours - plain).norm() < 0.1 * plain.norm()
 
 
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16, torch.float16])
+def test_the_loss_of_a_large_vocabulary_keeps_its_small_gradients_in_any_precision(dtype):
+    torch.manual_seed(0)
+    logits = (3 * torch.randn(5, 200_000)).to(dtype).requires_grad_()  # three blocks of rows
+    expected, scale = torch.randint(200_000, [5]), 2**14
+    plain = torch.nn.functional.cross_entropy(logits.float(), expected, reduction="sum", label_smoothing=0.1)
+    losses = smoothed_loss(logits, expected, 0.1), plain
+    torch.testing.assert_close(*losses)
+    gradients = (torch.autograd.grad(scale * loss, logits) for loss in losses)
+    torch.testing.assert_close(*gradients, atol=2e-5, rtol=0.01)
+
+
 @given(smoothing=st.floats(0, 0.9), rows=st.integers(1, 9))
 def test_the_loss_and_its_gradient_are_torchs(smoothing, rows):
     torch.manual_seed(0)

@@ -24,7 +24,10 @@ def predict(model: MarianMTModel, batch: Batch, rate: float = 0.0) -> tuple[Tens
     """The logits [target tokens, vocabulary], and the ids that they should predict. `rate` is dropout's."""
     target = Packed(batch.target)
     states = _decode(model, Packed(batch.source), target, rate)
-    return logits_of(model, states)[target.real], target.ids[target.real]
+    if torch.is_autocast_enabled("cpu"):  # bf16 needs the rounded count of tokens
+        return logits_of(model, states)[target.real], target.ids[target.real]
+    # Cutting the logits instead would copy their whole gradient.
+    return logits_of(model, states[target.real]), target.ids[target.real]
 
 
 def predict_slots(model: MarianMTModel, batch: Batch, rate: Tensor, compiled: bool = False) -> Tensor:

@@ -9,6 +9,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+# Logits that the loss takes at once: what a CPU's cache holds, and enough to keep a GPU busy.
+CPU_BLOCK, GPU_BLOCK = 2**19, 2**26
+
 # A lane's own generator. From a shared one, which lane drew what would depend on timing.
 lane_generator: ContextVar[torch.Generator | None] = ContextVar("lane_generator", default=None)
 
@@ -38,21 +41,28 @@ def smoothed_loss(logits: Tensor, expected: Tensor, smoothing: float) -> Tensor:
 
 
 class _SmoothedLoss(torch.autograd.Function):
-    """The gradient is softmax less the smoothed labels, made in place of the softmax."""
+    """A block of rows at a time, so that only the gradient is as large as the logits."""
 
     @staticmethod
     def forward(context: Any, logits: Tensor, expected: Tensor, smoothing: float) -> Tensor:
-        log_probs = logits.log_softmax(-1, dtype=torch.float32)
-        right, spread = (
-            (torch.arange(len(log_probs), device=log_probs.device), expected),
-            smoothing / log_probs.shape[1],
-        )
-        loss = -(1 - smoothing) * log_probs[right].sum() - spread * log_probs.sum()
-        gradient = log_probs.exp_().sub_(spread)
-        gradient[right] -= 1 - smoothing
-        context.gradient = gradient
-        return loss
+        # fp16 would round small gradients to zero before the loss's scale reaches them.
+        dtype = torch.float32 if logits.dtype == torch.float16 else logits.dtype
+        context.gradient = torch.empty_like(logits, dtype=dtype)
+        rows = max(1, (CPU_BLOCK if logits.is_cpu else GPU_BLOCK) // logits.shape[1])
+        blocks = zip(logits.split(rows), expected.split(rows), context.gradient.split(rows), strict=True)
+        return torch.stack([_block_loss(*block, smoothing) for block in blocks]).sum()
 
     @staticmethod
     def backward(context: Any, outer: Tensor) -> tuple[Tensor, None, None]:
         return context.gradient.mul_(outer), None, None
+
+
+def _block_loss(logits: Tensor, expected: Tensor, gradient: Tensor, smoothing: float) -> Tensor:
+    """It also fills `gradient`, with the softmax less the smoothed labels."""
+    right, spread = (torch.arange(len(logits), device=logits.device), expected), smoothing / logits.shape[1]
+    probs = logits.softmax(-1, dtype=torch.float32)
+    log_sums = logits.amax(1) - probs.amax(1).log()  # logsumexp, without a second pass of exp
+    loss = log_sums - (1 - smoothing) * logits[right].float() - spread * logits.sum(1, dtype=torch.float32)
+    probs[right] -= 1 - smoothing
+    torch.sub(probs, spread, out=gradient)
+    return loss.sum()
