@@ -1,5 +1,6 @@
 """study.json: what a study is, kept true as later commands add seeds and rows."""
 
+from hf_bantu.corpus.bitext import BACKGROUND, DATA, WHOLE
 from hf_bantu.corpus.statistics import statistics
 from hf_bantu.errors import RunError
 from hf_bantu.evaluation.study.folder import STUDY, StudyFolder
@@ -13,6 +14,7 @@ from hf_bantu.records.study import StudyRecord
 from hf_bantu.runner.spec.request import Request
 from hf_bantu.runner.spec.run_spec import RunSpec
 from hf_bantu.study.rows import UNTOUCHED, Rows
+from hf_bantu.study.sizes import pairs_by_role
 
 # Rows can be compared only while these stay the same.
 FIXED = {"pair", "roles", "size", "steps", "minutes", "set", "equal_data"}
@@ -33,6 +35,7 @@ def describe(rows: Rows, equal_data: int | None) -> StudyRecord:
     for _, system in rows.entries:
         if isinstance(system, RunSpec):
             given |= system.identity.set  # as numbers, where they were typed as text
+    counts = pairs_by_role(corpus, request.pair)
     return StudyRecord(
         format_version=FORMAT_VERSION,
         pair=str(request.pair),
@@ -46,7 +49,7 @@ def describe(rows: Rows, equal_data: int | None) -> StudyRecord:
         seeds=rows.seeds,
         rows=[entry.row for entry in rows.entries],
         skipped=rows.skipped,
-        train_pairs=corpus.sizes("train").get(request.pair, 0),
+        train_pairs=counts[DATA] + counts[WHOLE] or counts.total(),  # a data-size curve ends at one's own
         corpus=statistics(corpus.bitexts, request.pair.target),
         data=DataRecord(
             **corpus.describe(pairs, [text.language for text in corpus.texts]),
@@ -66,6 +69,8 @@ def check_folder(folder: StudyFolder, study: StudyRecord) -> None:
         return
     stored = folder.read()
     changes = list(differences(_identity(stored), _identity(study)))
+    if changes and _background(stored) != _background(study):  # the digests cannot say what changed
+        changes.insert(0, f"--background had {', '.join(_background(stored)) or 'no text'}")
     stored_rows = {row.name: row for row in stored.rows}
     for row in study.rows:
         before = stored_rows.get(row.name, row)
@@ -83,6 +88,10 @@ def check_folder(folder: StudyFolder, study: StudyRecord) -> None:
 
 def _identity(study: StudyRecord) -> Json:
     return {**study.model_dump(include=FIXED), "data": study.data.model_dump()["pairs"]}
+
+
+def _background(study: StudyRecord) -> list[str]:
+    return sorted(source.name for source in study.data.sources if BACKGROUND in source.splits)
 
 
 def record(folder: StudyFolder, study: StudyRecord, rows: Rows) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hf_bantu.corpus import Corpus
-from hf_bantu.errors import MissingDataError, SettingsError
+from hf_bantu.errors import DataError, MissingDataError, SettingsError
 from hf_bantu.evaluation.outside import OutsideSystem, find_systems
 from hf_bantu.languages import Direction
 from hf_bantu.plan.recipes import find_recipe
@@ -68,10 +68,16 @@ class Rows:
         source, target = self.request.pair
         related, distant = self.request.related, self.request.distant
         for left, right in ((source, related), (related, target), (source, distant)):
-            if (left, right) in self.corpus.sizes("train"):
+            if (left, right) in self.corpus.sizes("train") and (left, right) in self.corpus.sizes("test"):
                 names.append(f"{OTHER_BASELINE}{left}-{right}")
         for name in names:
-            self.add(name, train_sizes if name in CURVE_RECIPES else ())
+            try:
+                self.add(name, train_sizes if name in CURVE_RECIPES else ())
+            except DataError as error:
+                # A stage that has only --background has no dev to end it, but the other recipes can run.
+                if not (self.corpus.has_background and self.request.pair in self.corpus.sizes("dev")):
+                    raise
+                self.skipped.append(Skipped(recipe=name, reason=str(error), needs=[]))
 
     def add(self, recipe: str | Path, train_sizes: Sequence[int]) -> None:
         if recipe == UNTOUCHED:

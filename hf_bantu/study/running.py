@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from hf_bantu.corpus import Corpus, prepare
+from hf_bantu.corpus.bitext import BACKGROUND, DATA
 from hf_bantu.errors import DataError, MissingDataError, SettingsError
 from hf_bantu.evaluation.fingerprints import Fingerprints
 from hf_bantu.evaluation.outside import GivenSystems, find_systems
@@ -26,6 +27,8 @@ from hf_bantu.runner.spec.run_spec import RunSpec
 from hf_bantu.runner.train import PHRASEBOOK_NOTICE
 from hf_bantu.study import description
 from hf_bantu.study.rows import Rows
+from hf_bantu.study.sizes import pairs_by_role
+from hf_bantu.study.smaller import night_command
 
 logger = logging.getLogger(__name__)
 
@@ -77,7 +80,9 @@ def run_study(
     # torch is imported only now, so that mistakes are refused sooner.
     from hf_bantu.study.scheduling import carry_out
 
-    return carry_out(folder, study, rows, shard=own, jobs=jobs, dry_run=dry_run)
+    chosen = {"recipes": recipes, "systems": systems, "train_sizes": train_sizes, "equal_data": equal_data}
+    smaller = night_command(rows, {**options, **chosen}, folder.path)
+    return carry_out(folder, study, rows, shard=own, jobs=jobs, dry_run=dry_run, smaller=smaller)
 
 
 def _own_share(shard: str) -> slice:
@@ -101,11 +106,15 @@ def _with_roles(request: Request, corpus: Corpus) -> Request:
 
 def _equal_limits(request: Request, corpus: Corpus) -> dict[str, int]:
     sizes: Any = corpus.sizes("train")
-    pairs = [(request.pair.source, other) for other in (request.related, request.distant)]
+    pairs: list[Any] = [(request.pair.source, other) for other in (request.related, request.distant)]
     if not all(pair in sizes for pair in pairs):
         raise DataError(
             f"--equal-data needs {request.pair.source} paired with a related and with a distant language. "
             f"{describe_found(sizes)}"
+        )
+    if any(pairs_by_role(corpus, pair)[BACKGROUND] for pair in pairs):
+        raise DataError(
+            "--equal-data cannot cut --background. Give the related and the distant pairs as --data."
         )
     return {f"{left}-{right}": min(sizes[pair] for pair in pairs) for left, right in pairs}
 
@@ -116,12 +125,14 @@ def _choose(rows: Rows, recipes: Sequence[str | Path], train_sizes: list[int]) -
         raise DataError(
             f"The data has no {pair} test pairs to compare recipes on. Check --pair, or give --test."
         )
-    whole = corpus.sizes("train").get(pair, 0)
+    whole = pairs_by_role(corpus, pair)[DATA]
     for size in train_sizes:
         if size < 1:
             raise SettingsError(f"--train-sizes are numbers of pairs, so they must be 1 or more, not {size}.")
         if size >= whole:
-            logger.warning(f"{pair} has {whole:,} training pairs, so the full rows stand for size {size:,}.")
+            logger.warning(
+                f"{pair} has {whole:,} training pairs in --data, so the full rows stand for size {size:,}."
+            )
     smaller = [size for size in train_sizes if size < whole]
     for name in recipes:
         rows.add(name, smaller)

@@ -22,11 +22,20 @@ logger = logging.getLogger(__name__)
 
 # What one training of a model of ours is given, when several share a GPU.
 GIGABYTES_A_JOB, CORES_A_JOB, MOST_JOBS = 10, 2, 4
+DAY_SECONDS = 24 * 3600
 
 
 def carry_out(
-    folder: StudyFolder, study: StudyRecord, rows: Rows, *, shard: slice, jobs: int | None, dry_run: bool
+    folder: StudyFolder,
+    study: StudyRecord,
+    rows: Rows,
+    *,
+    shard: slice,
+    jobs: int | None,
+    dry_run: bool,
+    smaller: str,
 ) -> Json:
+    """`smaller` is the command to offer if the runs would take more than a day."""
     common = rows.request.common_settings()
     device = join_processes(device=common.wanted_device, threads=common.threads).device
 
@@ -48,10 +57,13 @@ def carry_out(
     ]
     runs = [run for run in every_run[shard] if not run.is_done(folder)]
     jobs = max(1, min(jobs or default_jobs(runs, gpu_gigabytes(device)), len(runs)))
-    _announce(study, seconds, runs)
+    _announce(study, rows, seconds, runs)
     at_once = f", {jobs} at once" if jobs > 1 else ""
-    estimate = in_words(sum(run.seconds for run in runs))
+    total = sum(run.seconds for run in runs)
+    estimate = in_words(total)
     logger.info(f"{len(runs)} of {len(every_run)} runs to do here{at_once}. Time estimate: about {estimate}.")
+    if total > DAY_SECONDS:
+        logger.info("For a first answer in a night, give each run less time:\n  %s", smaller)
     if dry_run:
         return {}
 
@@ -77,8 +89,10 @@ def default_jobs(runs: list[Run], gigabytes: float | None) -> int:
     return max(1, min(int((gigabytes or 0) // GIGABYTES_A_JOB), usable_cores() // CORES_A_JOB, MOST_JOBS))
 
 
-def _announce(study: StudyRecord, seconds: dict[str, float], runs: list[Run]) -> None:
+def _announce(study: StudyRecord, rows: Rows, seconds: dict[str, float], runs: list[Run]) -> None:
     logger.info("\nThe plan, for %s. %s", study.pair, study.budget_rule)
+    if background := sum(len(bitext.pairs) for bitext in rows.corpus.bitexts if bitext.background):
+        logger.info(f"Every row learns from the --background of its directions: {background:,} pairs in all.")
     width = max(map(len, seconds))
     for name, taken in seconds.items():
         seeds = ", ".join(str(run.seed) for run in runs if run.row.name == name)

@@ -81,7 +81,7 @@ def test_the_default_plan_has_every_protocol_and_the_other_baselines(made_up_cor
         *("transfer_related", "transfer_related-50", "transfer_distant", "zero_shot", "pivot", "recommended"),
         *("statistical", "baseline_en-xh", "baseline_xh-zu", "baseline_en-sn"),
     ]
-    assert "45 of 45 runs to do here. Time estimate: about 1.5 hours" in printed
+    assert "45 of 45 runs to do here. Time estimate: about 84 minutes" in printed
     assert not (tmp_path / "study").exists()
 
 
