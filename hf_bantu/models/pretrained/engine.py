@@ -42,7 +42,7 @@ class PretrainedEngine(TransformersEngine):
 
     def encode_sources(self, texts: Sequence[str], direction: Direction) -> list[list[int]]:
         marks = self.naming.marks(direction)
-        prompted = [marks.prompt + straightened(text) for text in texts]
+        prompted = [marks.prompt + straightened(text, direction.source) for text in texts]
         return self._encode(prompted, marks.source_tag, is_target=False)
 
     def encode_targets(self, texts: Sequence[str], direction: Direction) -> list[list[int]]:

@@ -75,7 +75,11 @@ def _lost(naming: Naming, job: Job) -> list[str]:
     lost: set[str] = set()
     for direction, rows in (*job.train.items(), *job.synthetic.items()):
         written = rows["source"][:]  # which is how plain transformers will be given them
-        sources = {_prompt(naming, direction), *written, *map(straightened, written)}
+        sources = {
+            _prompt(naming, direction),
+            *written,
+            *(straightened(text, direction.source) for text in written),
+        }
         lost |= lost_pieces(naming.tokenizer, sources, is_target=False)
         lost |= lost_pieces(naming.tokenizer, rows["target"][:], is_target=True)
     return sorted(lost)
@@ -87,7 +91,7 @@ def _prompt(naming: Naming, direction: Direction) -> str:
 
 def _most_like(piece: str, naming: Naming) -> str:
     """The plain sign, as d for ḓ or a straight quote, or else what the model has read it as until now."""
-    letter = unicodedata.normalize("NFD", straightened(piece))[0]
+    letter = unicodedata.normalize("NFD", straightened(piece, "en"))[0]
     return letter if len(piece) == 1 and letter in naming.vocabulary else naming.tokenizer.unk_token
 
 

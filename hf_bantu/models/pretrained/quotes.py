@@ -2,10 +2,10 @@
 
 import re
 
-_APOSTROPHE = re.compile(r"(?<=\w)[ʼ´`](?=\w)")
+_APOSTROPHE = re.compile(r"(?<=\w)['’‘ʼ´`](?=\w)")
 _STRAIGHT = str.maketrans("‘’“”", "''\"\"")
 
 
-def straightened(text: str) -> str:
-    """Straight ones, since text to translate is respelt so before the model sees it."""
-    return _APOSTROPHE.sub("'", text).translate(_STRAIGHT)
+def straightened(text: str, language: str) -> str:
+    """As `translation.spelling.respelt` leaves them: straight apostrophes, and in English straight quotes."""
+    return _APOSTROPHE.sub("'", text.translate(_STRAIGHT) if language == "en" else text)
