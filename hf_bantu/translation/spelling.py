@@ -21,11 +21,14 @@ def is_in_capitals(text: str) -> bool:
     return text.isupper() and len("".join(_WORD.findall(text))) > 1
 
 
+def straightened(text: str, language: str) -> str:
+    """With straight apostrophes, and in English straight quotation marks."""
+    return _APOSTROPHE.sub("'", text.translate(_STRAIGHT) if language == "en" else text)
+
+
 def respelt(text: str, engine: Engine, direction: Direction) -> str:
     apostrophe = "’" if engine.prefers_curly_quotes else "'"
-    if direction.source == "en" and not engine.prefers_curly_quotes:
-        text = text.translate(_STRAIGHT)
-    text = _APOSTROPHE.sub(apostrophe, text)
+    text = _APOSTROPHE.sub("’", text) if engine.prefers_curly_quotes else straightened(text, direction.source)
 
     words = list(_WORD.finditer(text))
     in_capitals, is_title = is_in_capitals(text), _is_title([word[0] for word in words])

@@ -12,10 +12,10 @@ from hf_bantu.batch import Batch, Sentences
 from hf_bantu.languages import Direction
 from hf_bantu.models.pretrained.checkpoint import open_model, open_tokenizer
 from hf_bantu.models.pretrained.naming import Forced, OpusMt, find_naming
-from hf_bantu.models.pretrained.quotes import straightened
 from hf_bantu.models.pretrained.vocabulary import lost_pieces, shown
 from hf_bantu.translation.engines.engine import Translation
 from hf_bantu.translation.engines.transformers_engine import IGNORED, TransformersEngine
+from hf_bantu.translation.spelling import straightened
 
 logger = logging.getLogger(__name__)
 

@@ -11,10 +11,10 @@ from hf_bantu.models.family import Fitted, Job
 from hf_bantu.models.pretrained.checkpoint import open_model, open_tokenizer
 from hf_bantu.models.pretrained.engine import PretrainedEngine
 from hf_bantu.models.pretrained.naming import Marks, Naming, crossed, find_naming
-from hf_bantu.models.pretrained.quotes import straightened
 from hf_bantu.models.pretrained.vocabulary import extended, lost_pieces, shown
 from hf_bantu.models.token_tables import closest_relative, fit_to_vocabulary, hold_pad_at_zero
 from hf_bantu.records import Json
+from hf_bantu.translation.spelling import straightened
 
 logger = logging.getLogger(__name__)
 

@@ -59,6 +59,7 @@ def _notes_on_counts(study: StudyRecord) -> Iterator[str]:
 
 def _credit(source: SourceRecord) -> str:
     name = f"{source.name} (monolingual)" if source.splits == ["mono"] else source.name
+    name += " (background)" if "background" in source.splits else ""
     parts = [
         f"{name}: {source.title}" if source.title else name,
         f"Licence: {source.licence or 'not stated'}",
