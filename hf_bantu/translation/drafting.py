@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from itertools import compress
 
 from hf_bantu.languages import Direction, in_wrong_language
-from hf_bantu.translation.checks.doubts import find_doubts, risk
+from hf_bantu.translation.checks.checker import Checker
+from hf_bantu.translation.checks.doubts import find_doubts
 from hf_bantu.translation.drafts import EDITS, Draft, Part, Segment, Sentence, joined
 from hf_bantu.translation.engines.chain import Hop, pass_through
 from hf_bantu.translation.placeholders.masking import PLACEHOLDER, Placeholders
 from hf_bantu.translation.placeholders.positions import insert_word
 from hf_bantu.translation.placeholders.sentence import MaskedSentence
+from hf_bantu.translation.placeholders.unseen import hide_unseen, show_unseen
 from hf_bantu.translation.sentences import cells_of, has_letters, may_be_meaning, split_sentences
 from hf_bantu.translation.terminology.enforcing import apply_glossary
 from hf_bantu.translation.terminology.glossary import Glossary
@@ -31,7 +33,8 @@ class Drafter:
     beams: int | None
     memory: Memory
     glossary: Glossary | None
-    # The model's other languages. None skips the language identifier, where nobody will read the doubts.
+    checker: Checker
+    # The model's other languages. None skips the slower checks, where nobody will read the doubts.
     other_languages: Sequence[str] | None
 
     def draft(self, segments: Sequence[Segment]) -> list[Draft]:
@@ -78,7 +81,14 @@ class Drafter:
         return margin, sentences
 
     def _pass_through(self, sentences: Sequence[MaskedSentence]) -> None:
+        if self.checker.copies_unseen and (known := self.checker.known):
+            for sentence in sentences:
+                sentence.text = hide_unseen(
+                    sentence.text, sentence.placeholders, known, self.direction.source
+                )
         pass_through(self.hops, sentences, self.beams)
+        for sentence in sentences:
+            sentence.text = show_unseen(sentence.text, sentence.placeholders)
 
     def _translate(self, sentences: list[MaskedSentence]) -> None:
         self._pass_through(sentences)
@@ -117,14 +127,17 @@ class Drafter:
         edits = tuple(
             compress(EDITS, (sentence.put_back or sentence.removed, sentence.loop_cut, sentence.was_empty))
         )
-        return Sentence(
+        account = Sentence(
             source,
             text,
             sentence.score,
             edits,
             doubts,
-            risk(source, text, sentence, doubts),
-            sentence.is_approved,
+            approved=sentence.is_approved,
+            agreement=sentence.agreement,
+        )
+        return (
+            account if self.other_languages is None else self.checker.checked(account, sentence.uncertainty)
         )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 
 @dataclass(frozen=True)
@@ -25,13 +25,20 @@ Part = str | Protected
 Segment = Sequence[Part]
 # What may be mended in a model's output.
 EDITS = ("spans_put_back", "loops_cut", "empty_replaced")
+# A fault names something that differs from the source. Any other doubt is only a reason to look.
+Fault = Literal["number", "negation", "omission", "term", "untranslated"]
+FAULTS = frozenset(get_args(Fault))
 
 
 class Doubt(NamedTuple):
     """A reason why a translation may be wrong."""
 
-    kind: Literal["number", "untranslated", "span", "term", "loop", "language", "length", "confidence"]
+    kind: Fault | Literal["span", "unchecked", "loop", "language", "length", "confidence"]
     message: str  # a sentence for the reviewer
+
+    @property
+    def is_fault(self) -> bool:
+        return self.kind in FAULTS
 
 
 @dataclass(frozen=True)
@@ -45,6 +52,13 @@ class Sentence:
     doubts: tuple[Doubt, ...] = ()
     risk: float = 0.0  # review the highest first
     approved: bool = False  # it came from the memory
+    agreement: float | None = None  # with a second system's translation, from 0 to 1
+    words: int = 0  # of the source, if a model translated it
+    unknown_words: tuple[str, ...] = ()  # those that the training text lacks
+
+    @property
+    def is_faulty(self) -> bool:
+        return any(doubt.is_fault for doubt in self.doubts)
 
 
 @dataclass(frozen=True)

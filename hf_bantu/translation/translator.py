@@ -8,6 +8,8 @@ from typing import Self, overload
 from hf_bantu.corpus.options import Given
 from hf_bantu.errors import DataError, LanguageError, SettingsError
 from hf_bantu.languages import Direction, language_code
+from hf_bantu.translation.checks.checker import Checker
+from hf_bantu.translation.checks.evidence import Evidence
 from hf_bantu.translation.drafting import Drafter
 from hf_bantu.translation.drafts import Draft, Segment, text_of
 from hf_bantu.translation.engines.chain import Hop
@@ -22,8 +24,9 @@ _SURROGATE = re.compile(r"[\ud800-\udfff]")
 class Translator:
     """What `hf_bantu.load` returns."""
 
-    def __init__(self, routes: Mapping[Direction, list[Hop]]) -> None:
+    def __init__(self, routes: Mapping[Direction, list[Hop]], evidence: Evidence | None = None) -> None:
         self._routes = routes
+        self._evidence = evidence or Evidence()
         self._memories: dict[Direction, Memory] = {}
         self._glossaries: dict[Direction, Glossary] = {}
 
@@ -60,6 +63,15 @@ class Translator:
             for direction, pairs in approved.items()
         }
         return changed
+
+    def checking(self, evidence: Evidence) -> Self:
+        """The same models, with this evidence for their checks."""
+        changed = copy(self)
+        changed._evidence = evidence
+        return changed
+
+    def checker(self, direction: Direction) -> Checker:
+        return Checker(self._evidence, direction)
 
     @property
     def directions(self) -> list[str]:
@@ -128,6 +140,7 @@ class Translator:
             beams=beams,
             memory=self._memories.get(direction, Memory()),
             glossary=self._glossaries.get(direction),
+            checker=self.checker(direction),
             other_languages=self.other_languages(direction) if identifies else None,
         )
         return drafter.draft(segments)
@@ -147,7 +160,14 @@ class Translator:
         for direction, hops in self._routes.items():
             if direction.target == target and origin in (None, direction.source):
                 return hops
-        raise LanguageError(f"Cannot translate {f'from {origin} ' if origin else ''}into {target}. {known}")
+        refusal = f"Cannot translate {f'from {origin} ' if origin else ''}into {target}. {known}"
+        for direction in self._routes:
+            if direction.source == target and origin in (None, direction.target):
+                raise LanguageError(
+                    f"{refusal} Train the reverse direction with "
+                    f"`hf-bantu train recommended --pair {direction.reversed()} --data SOURCE --output DIR`."
+                )
+        raise LanguageError(refusal)
 
 
 def only_engine(translator: Translator, direction: Direction) -> Engine | None:

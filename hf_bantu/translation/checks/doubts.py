@@ -1,4 +1,4 @@
-"""Why a sentence's translation may be wrong, and how soon to look at it."""
+"""The checks that need no evidence: what befell a sentence on its way through the model."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -8,11 +8,7 @@ from hf_bantu.languages import Direction, language_name
 from hf_bantu.translation.drafts import Doubt
 from hf_bantu.translation.placeholders.sentence import MaskedSentence
 
-ODD_LENGTH = 1.5  # times as many characters as the source, or as few
 SHORT = 20  # characters added to both lengths, so that a short sentence may differ more
-# A changed figure or term matters more than its share of a sentence.
-RISKS = {"number": 10.0, "untranslated": 10.0, "span": 1.0, "term": 1.0, "loop": 1.0, "language": 1.0}
-LENGTH_RISK, UNCERTAINTY_RISK = 1.0, 4.0
 
 
 def find_doubts(
@@ -32,7 +28,9 @@ def find_doubts(
         yield Doubt("untranslated", "The translation is the same as the source.")
     if sentence.removed:
         yield Doubt("span", f"Taken out, as the model invented it: {_listed(sentence.removed)}")
-    if sentence.added:
+    if sentence.added and differing_numbers(source, translation, direction):
+        yield Doubt("number", f"The source does not have this number: {_listed(sentence.added)}")
+    elif sentence.added:
         yield Doubt("span", f"The source does not have this in digits: {_listed(sentence.added)}")
     if sentence.forced_terms:
         yield Doubt(
@@ -43,20 +41,10 @@ def find_doubts(
         yield Doubt("loop", "The model repeated itself, and the repetition was cut.")
     if is_wrong_language:
         yield Doubt("language", f"It may not be in {language_name(direction.target)}.")
-    if abs(stretch := _stretch(source, translation)) > math.log(ODD_LENGTH):
-        yield Doubt("length", f"It is much {'longer' if stretch > 0 else 'shorter'} than the source.")
-    if sentence.uncertainty > 1:
-        yield Doubt("confidence", "The model is unsure of it.")
 
 
-def risk(source: str, translation: str, sentence: MaskedSentence, doubts: Sequence[Doubt]) -> float:
-    flagged = sum(RISKS.get(kind, 0.0) for kind in {doubt.kind for doubt in doubts})
-    return (
-        flagged + LENGTH_RISK * abs(_stretch(source, translation)) + UNCERTAINTY_RISK * sentence.uncertainty
-    )
-
-
-def _stretch(source: str, translation: str) -> float:
+def stretch(source: str, translation: str) -> float:
+    """The log of how many times longer the translation is."""
     return math.log((len(translation) + SHORT) / (len(source) + SHORT))
 
 

@@ -130,7 +130,7 @@ class ModelInput:
         if is_option or (_is_outside_grammar(first) and len(slot.masked) == 1):
             before = _PREFIX.sub("", before)
             before += " " * (is_option and before[-1:].isalnum())
-        elif before[-1:].isalnum() and first.kind in ("number", "address") and shown[0].isalpha():
+        elif before[-1:].isalnum() and first.kind in ("number", "address", "name") and shown[0].isalpha():
             before += "-"
         if set(shown) == {"*"}:  # *emphasis* touches its word, from which it was parted for the model
             before = before.rstrip() if slot.has_prefix else before

@@ -14,6 +14,7 @@ class MaskedSentence:
         self.is_approved = False  # it came from the memory
         self.score: float | None = None  # the lowest that a model gave
         self.uncertainty = 0.0  # that score, as a multiple of its engine's `low_score`
+        self.agreement: float | None = None  # with a guide's translation, from 0 to 1
         self.put_back: list[str] = []  # the spans that a rule placed
         self.removed: list[str] = []  # what the model invented
         self.added: list[str] = []  # numbers that the source may have had as words, which are kept

@@ -8,7 +8,7 @@ import regex
 from hf_bantu.translation.drafts import Protected
 
 # "ordered" spans keep their order among themselves: `%s` and `{}` are filled by position.
-Kind = Literal["number", "address", "variable", "ordered", "symbol", "word", "mark", "open", "close"]
+Kind = Literal["number", "address", "name", "variable", "ordered", "symbol", "word", "mark", "open", "close"]
 MARKUP = ("mark", "open", "close")  # these take no room in a sentence, so no model sees them
 
 # No word is this long, and a model answers such a run slowly and with nonsense. Some scripts need no spaces.
@@ -30,14 +30,25 @@ _URL_PART = r"""[^\s<>"“”()\p{Co}]"""
 _DOMAIN = r"[a-z\d-]+(?:\.[a-z\d-]+)*\.(?:com|org|net|gov|edu|int|info|io|africa|za|zw|ke|tz|ug|zm|mw|uk)\b"
 _FILE = r"[\w./-]+\.(?:pdf|docx?|xlsx?|pptx?|csv|txt|md|html?|json|png|jpe?g|zip)\b"
 _UNIT = r"""(?:
-    (?i:(?:mcg|[mkµμ]g|[mdc]l|[mck]m|mmol|mmhg|kcal|kj|[kmg]wh?|[kmg]hz|[kmgt]b|iu|ppm|bpm|cc|lbs?|oz|ft|mph|kph)[²³23]?
+    (?i:(?:mcg|[mkµμ]g|[mdc]l|[mck]m|mmol|mmhg|kcal|kj|[kmg]wh?|[kmg]hz|[kmgt]b|iu|ppm|bpm|cc|lbs?|oz|ft|mph|kph
+    |[km]bps|meq|[nµμ]m|ng|[µμu]l|[µμ]mol|ug|tb?sp|mins?|hrs?|secs?|wks?|yrs?)[²³23]?
     |[ap]\.m\.(?=\ (?-i:\p{Ll})|,)|[ap]\.?m)
-    |[gLlVW]|(?<=\d)[cC]|m[²³23]?|ha(?!\ \p{L})|[°º]\ ?[CF]|ZAR|USD|EUR|GBP
-)(?:/(?i:kg|[md]?l|h|s|min|m[²³23]?))*(?![\p{L}'’])"""
+    |[gLlVW]|mM|ms|(?<=\d)[hkKM]|(?<=\d)[cC]|m[²³23]?|ha(?!\ \p{L})|[°º]\ ?[CF]|ZAR|USD|EUR|GBP
+)(?![\p{L}'’])"""
+# 5 g/day and 5 mg per kg. "Per day" is for the model to translate.
+_PER = rf"/(?:\d+\ ?)?(?:{_UNIT}|(?:[dhs]|second|minute|hour|day|week|month|year|dose)(?!\p{{L}}))"
+_RATE = rf"(?:{_PER}|\ per\ (?:\d+\ ?)?{_UNIT})*"
+_SCALE = r"(?:[^\S\t]|-)?(?i:thousand|[mb]illion|trillion|bn)(?!\p{L})"
+# 12(1)(a) and 28C (2)(b)(iii)
+_CLAUSE = r"\((?:\d{1,3}[A-Z]?|[a-zA-Z]{1,2}|[ivxl]{3,6})\)"
+_REFERENCE = rf"(?<![\d.])\d+(?:\.\d+)*[A-Z]{{0,2}}(?:\ (?=(?:{_CLAUSE}){{2}}|\([a-z]\)))?(?:{_CLAUSE})+"
+# HIV+, CD4+, Rh- and O+, but neither a prefix (I- HIV) nor half of a compound (TV- and radio-based).
+_SIGNED = r"""(?<![\p{L}\d])(?:(?:\p{Lu}{1,8}\d{0,3}|Rh|Na|Ca|Mg|Fe)\+{1,2}
+    |(?:\p{Lu}{2,8}\d{0,3}|[ABO]|Rh|Cl)[-−–])(?:ve\b)?(?![\w+\p{Co}(-])"""
 _AMOUNT = rf"""
     (?:\p{{Sc}}\ ?|(?<!\p{{L}})(?:R\ ?|(?:US|Z|N)\$|(?:ZAR|USD|EUR|GBP|KSh|TSh)\ ?))?
     (?:(?<![\w.)])\.)?\p{{N}}+(?:(?:[.,:/'’*h]|[^\S\t](?=\d{{3}}\b))\p{{N}}+)*
-    (?:[^\S\t]?(?:{_UNIT}|[%‰°])|\#)?"""
+    (?:{_SCALE})?(?:[^\S\t]?(?:{_UNIT}{_RATE}|[%‰°])|\#|\+(?![\w+]|\ \d)|{_PER})?"""
 # H5N1, B12, mp3. A prefix, as in ngo-2027 or ngo2027, is a part of the sentence.
 _CODE = r"""(?<!\p{L})(?!R\d)
     (?:(?i:covid|sars-cov)[-‑\ ]?\d+|(?:\p{Lu}+[-‑]?|[b-df-hj-np-tv-z]+)\d+(?:\p{Lu}\w*|(?:[.,]\d+)*))"""
@@ -61,7 +72,9 @@ _PATTERNS: list[tuple[Kind, str]] = [
     ("address", r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)*|(?<![\w*])[@\#]\p{L}\w+"),
     ("address", rf"(?<![\w./-])(?:{_DOMAIN}(?:/{_URL_PART}*(?<![.,;:!?]))?|{_FILE})"),
     ("symbol", r"[\d\#*]\ufe0f?\u20e3"),
+    ("number", _SIGNED),
     ("number", _CODE),
+    ("number", rf"{_REFERENCE}|(?<![\w)])(?:{_CLAUSE}){{2,}}|(?<![\w)])\((?:[a-z]|[ivx]{{2,4}})\)"),
     # A hyphen after a letter joins a prefix, and is no minus sign.
     (
         "number",

@@ -1,0 +1,38 @@
+"""The words of a sentence, as the checks see them."""
+
+import re
+from collections.abc import Sequence
+
+from hf_bantu.languages import is_bantu
+from hf_bantu.translation.checks.english import FUNCTION_WORDS
+
+Pairs = Sequence[tuple[str, str]]
+
+WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)*")
+STEM = 5  # letters
+
+
+def words_of(text: str) -> list[str]:
+    return WORD.findall(text.lower().replace("’", "'"))
+
+
+def padded(text: str) -> str:
+    """Its words between spaces, so that a run of letters can say that it begins or ends a word."""
+    return f" {' '.join(words_of(text))} "
+
+
+def stem_of(word: str, language: str) -> str:
+    """Roughly what a word's forms share. Bantu words vary in their prefixes and their last vowel."""
+    if is_bantu(language):
+        return word[-STEM - 1 : -1] if len(word) > STEM else word
+    return word.removesuffix("'s").removesuffix("s")[: STEM + 1]
+
+
+def letter_runs(word: str, sizes: range) -> list[str]:
+    """Its character n-grams, with a space for either edge."""
+    word = f" {word} "
+    return [word[start : start + size] for size in sizes for start in range(len(word) - size + 1)]
+
+
+def is_content_word(word: str) -> bool:
+    return len(word) > 3 and word not in FUNCTION_WORDS
