@@ -75,7 +75,7 @@ def open_model(
 
 
 def _translate(arguments: argparse.Namespace) -> None:
-    from hf_bantu.documents.files import check_files, translate_file
+    from hf_bantu.documents.files import check_files, translate_and_tally
 
     for approved in (*(arguments.memory or []), *(arguments.glossary or [])):
         if arguments.output and arguments.output.resolve() == Path(approved).resolve():
@@ -83,7 +83,7 @@ def _translate(arguments: argparse.Namespace) -> None:
                 f"{approved} is approved text, which would be lost. Give --output another name."
             )
     check_files(arguments.input, arguments.output, arguments.review, arguments.column)
-    doubtful = translate_file(
+    tally = translate_and_tally(
         open_model(arguments, arguments.to, arguments.source),
         arguments.input,
         arguments.output,
@@ -92,11 +92,10 @@ def _translate(arguments: argparse.Namespace) -> None:
         beams=arguments.beams,
         column=arguments.column,
         wrapped=arguments.wrapped,
-        review=arguments.review,
+        sheet=arguments.review,
     )
     if arguments.review:
-        logger.info(f"Wrote {arguments.review}. Sentences to check first: {doubtful:,}.")
-    elif doubtful:
-        logger.info(
-            f"Sentences that may be wrong: {doubtful:,}. --review FILE.xlsx lists them, and says why."
-        )
+        logger.info(" ".join(filter(None, (f"Wrote {arguments.review}.", tally.findings, tally.distance))))
+    elif tally.doubtful or tally.distance:
+        hint = "--review FILE.xlsx lists them, and says why." if tally.doubtful else ""
+        logger.info(" ".join(filter(None, (tally.findings, hint, tally.distance))))

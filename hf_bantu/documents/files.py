@@ -19,6 +19,7 @@ from hf_bantu.errors import DataError, SettingsError
 from hf_bantu.languages import language_name
 from hf_bantu.system.extras import require
 from hf_bantu.system.files import check_writable, replacing, writing
+from hf_bantu.translation.checks.tally import Tally
 from hf_bantu.translation.drafts import Draft, Segment, Sentence
 from hf_bantu.translation.translator import Translator
 
@@ -46,16 +47,41 @@ def translate_file(
     path, destination, sheet = (
         Path(file_name) if file_name else None for file_name in (input, output, review)
     )
+    return translate_and_tally(
+        translator,
+        path,
+        destination,
+        to=to,
+        source=source,
+        beams=beams,
+        column=column,
+        wrapped=wrapped,
+        sheet=sheet,
+    ).doubtful
+
+
+def translate_and_tally(
+    translator: Translator,
+    path: Path | None,
+    destination: Path | None,
+    *,
+    to: str,
+    source: str | None,
+    beams: int | None,
+    column: str | None,
+    wrapped: bool,
+    sheet: Path | None,
+) -> Tally:
     kind = check_files(path, destination, sheet, column)
     translator.draft([], to=to, source=source, beams=beams)  # refuse a wrong option before waiting for input
     direction = translator.direction(to, source)
     sentences: list[Sentence] = []
-    doubtful = 0
+    checker = translator.checker(direction)
+    tally = Tally(checker.unknown_shares)
 
     def draft(segments: list[Segment]) -> list[Draft]:
-        nonlocal doubtful
         drafts = translator.draft(segments, to=to, source=source, beams=beams)
-        doubtful += sum(bool(sentence.doubts) for translation in drafts for sentence in translation.sentences)
+        tally.add(drafts)
         if sheet:  # otherwise a stream of any length takes little memory
             sentences.extend(sentence for translation in drafts for sentence in translation.sentences)
         return drafts
@@ -64,7 +90,7 @@ def translate_file(
     with _reading(path) as stream:
         pieces: Iterable[bytes]
         if kind == PDF:
-            pieces = [_translate_pdf(stream.read(), _suffix(destination) or ".txt", job)]
+            pieces = [translate_pdf(stream.read(), _suffix(destination) or ".txt", job)]
         elif kind == formats.TEXT:
             pieces = translate_stream(stream, job)
         else:
@@ -75,11 +101,11 @@ def translate_file(
                 sink.flush()
     job.left.warn(job.name, language_name(direction.source))
     if sheet:
-        write_review(sheet, sentences, direction)
-    return doubtful
+        write_review(sheet, sentences, checker)
+    return tally
 
 
-def _translate_pdf(content: bytes, suffix: str, job: Job) -> bytes:
+def translate_pdf(content: bytes, suffix: str, job: Job) -> bytes:
     paragraphs = read_pdf(content, job.name)
     return formats.rewrite(converted(paragraphs, suffix), replace(job, name=job.name + suffix, wrapped=False))
 

@@ -10,12 +10,13 @@ from typing import Any
 
 from hf_bantu.documents.sheets import Column, write_sheets
 from hf_bantu.errors import SettingsError
-from hf_bantu.languages import Direction
 from hf_bantu.system.files import check_writable
+from hf_bantu.translation.checks.checker import Checker
 from hf_bantu.translation.drafts import Sentence
 
 _NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 _APPROVED = "It is from the memory."
+_NOT_RUN = "NOT checked, as the model has not learnt this from its training text"
 
 
 def check_review(path: Path) -> None:
@@ -47,8 +48,8 @@ def _fingerprint(rows: Iterable[Iterable[object]]) -> str:
     return sha256(repr([[cell for cell in row if cell] for row in rows]).encode()).hexdigest()
 
 
-def write_review(path: Path, sentences: Iterable[Sentence], direction: Direction) -> None:
-    source, target = direction
+def write_review(path: Path, sentences: Iterable[Sentence], checker: Checker) -> None:
+    source, target = checker.direction
     columns = [
         Column(f"Source ({source})", 50),
         Column(f"Draft ({target})", 50),
@@ -56,16 +57,23 @@ def write_review(path: Path, sentences: Iterable[Sentence], direction: Direction
         Column("Why it may be wrong", 40),
         Column("No.", 7),
     ]
-    rows = list(_rows(sentences))
-    header = [column.name for column in columns]
-    write_sheets(path, {"Review": (columns, rows)}, identifier=_fingerprint([header, *rows]))
+    checks = [[f"{name}: {'checked' if ran else _NOT_RUN}"] for name, ran in checker.checks.items()]
+    tables = {
+        "Review": (columns, list(_rows(sentences))),
+        "Checks": ([Column("Checks that ran", 110)], checks),
+    }
+    cells = (row for columns, rows in tables.values() for row in ([column.name for column in columns], *rows))
+    write_sheets(path, tables, identifier=_fingerprint(cells))
 
 
 def _rows(sentences: Iterable[Sentence]) -> Iterator[list[Any]]:
-    """One for each different sentence, the most doubtful first."""
+    """One for each different sentence, those with faults first."""
     first_seen: dict[str, tuple[int, Sentence]] = {}
     for number, sentence in enumerate(sentences, 1):
         first_seen.setdefault(sentence.source, (number, sentence))
     for number, sentence in sorted(first_seen.values(), key=lambda seen: (-seen[1].risk, seen[1].approved)):
-        why = "\n".join([*[_APPROVED] * sentence.approved, *(doubt.message for doubt in sentence.doubts)])
+        reasons = (
+            f"Fault: {doubt.message}" if doubt.is_fault else doubt.message for doubt in sentence.doubts
+        )
+        why = "\n".join([*[_APPROVED] * sentence.approved, *reasons])
         yield [*(_NOT_XML.sub(" ", text) for text in (sentence.source, sentence.text, "", why)), number]

@@ -15,6 +15,7 @@ from hf_bantu.serving.access import LOCAL, Access
 from hf_bantu.serving.libretranslate import LibreTranslate
 from hf_bantu.serving.messages import for_visitors
 from hf_bantu.serving.service import MAX_BYTES, MAX_CHARACTERS, MAX_FILE_BYTES, Service, check_length
+from hf_bantu.serving.uploads import SUFFIXES
 from hf_bantu.translation.drafts import Draft
 from hf_bantu.translation.translator import Translator
 
@@ -115,7 +116,7 @@ def _settings(service: Service, access: Access) -> dict[str, Any]:
         "keyRequired": access.key is not None,
         "suggestions": False,
         "filesTranslation": True,
-        "supportedFilesFormat": list(FORMATS),
+        "supportedFilesFormat": list(SUFFIXES),
         "tableFormats": [suffix for suffix, kind in FORMATS.items() if kind in TABLES],
         "language": {side: {"code": code, "name": language_name(code)} for side, code in first.items()},
     }
@@ -142,6 +143,7 @@ def _pieces(drafts: list[Draft]) -> Iterator[dict[str, Any]]:
             sure, rest = sure + before, after
             if sentence.doubts:
                 yield {"text": sure, "doubts": []}
-                yield {"text": found, "doubts": [doubt.message for doubt in sentence.doubts]}
+                piece = {"text": found, "doubts": [doubt.message for doubt in sentence.doubts]}
+                yield piece | {"faults": [doubt.message for doubt in sentence.doubts if doubt.is_fault]}
             sure = "" if sentence.doubts else sure + found
         yield {"text": sure + rest, "doubts": []}

@@ -8,7 +8,6 @@ from flask import Response, current_app, request, send_file, url_for
 from pydantic import BaseModel, Field
 from werkzeug.exceptions import BadRequest, NotFound
 
-from hf_bantu.documents import formats
 from hf_bantu.documents.files import paragraphs_of
 from hf_bantu.documents.formats.html import translate_html
 from hf_bantu.errors import LanguageError
@@ -16,7 +15,8 @@ from hf_bantu.languages import Direction, language_code, language_name
 from hf_bantu.serving import fields
 from hf_bantu.serving.downloads import MINUTES, Downloads
 from hf_bantu.serving.service import Service, check_length
-from hf_bantu.serving.uploads import columns_of, read_upload, review_sheet
+from hf_bantu.serving.uploads import columns_of, read_upload, review_sheet, translated
+from hf_bantu.translation.checks.tally import Tally
 
 AUTO = "auto"
 MAX_TEXTS = 1_000
@@ -106,18 +106,28 @@ class LibreTranslate:
 
     def _translate_file(self) -> dict[str, Any]:
         query = fields.read(FileQuery, "a form with file, source and target")
-        (path, content), column = read_upload(), query.column or None
+        upload, column = read_upload(), query.column or None
+        path, content = upload
         detected = None
         if query.source == AUTO:
             detected = self._source(paragraphs_of(content, path.name, column=column), query.target)
         direction = self._direction(query, detected)
         job, drafts = self.service.job(path.name, direction, column)
-        translated, stem = formats.rewrite(content, job), f"{path.stem}_{job.target}"
+        (suffix, translation), stem = translated(upload, job), f"{path.stem}_{job.target}"
+        checker = self.service.translator.checker(direction)
+        tally = Tally(checker.unknown_shares)
+        tally.add(drafts)
         sentences = [sentence for draft in drafts for sentence in draft.sentences]
         return {
-            "translatedFileUrl": self._offer(f"{stem}{path.suffix}", translated),
-            "reviewSheetUrl": self._offer(f"{stem}_review.xlsx", review_sheet(sentences, direction)),
-            "doubtfulSentences": sum(bool(sentence.doubts) for sentence in sentences),
+            "translatedFileUrl": self._offer(f"{stem}{suffix}", translation),
+            "reviewSheetUrl": self._offer(f"{stem}_review.xlsx", review_sheet(sentences, checker)),
+            "doubtfulSentences": tally.doubtful,
+            "faultySentences": tally.faulty,
+            "distance": tally.distance,
+            "untranslated": [
+                {"reason": reason, "count": count, "excerpts": job.left.excerpts[reason]}
+                for reason, count in job.left.counts.items()
+            ],
         }
 
     def _offer(self, name: str, content: bytes) -> str:

@@ -8,19 +8,23 @@ from flask import request
 from werkzeug.exceptions import BadRequest
 
 from hf_bantu.documents import formats
+from hf_bantu.documents.files import PDF, translate_pdf
 from hf_bantu.documents.formats.columns import find_column, find_header
 from hf_bantu.documents.job import Job
+from hf_bantu.documents.pdf import is_pdf
 from hf_bantu.documents.review import write_review
 from hf_bantu.errors import DataError
-from hf_bantu.languages import Direction
 from hf_bantu.serving.service import MAX_UNPACKED_BYTES
+from hf_bantu.system.extras import require
 from hf_bantu.system.unpacking import check_unpacked
 from hf_bantu.tables.delimited import Delimited
 from hf_bantu.tables.rows import Row, top_rows
 from hf_bantu.tables.workbook import read_sheets
+from hf_bantu.translation.checks.checker import Checker
 from hf_bantu.translation.drafts import Sentence
 
 MAX_COLUMNS = 200
+SUFFIXES = (*formats.FORMATS, ".pdf")
 
 
 class Upload(NamedTuple):
@@ -33,11 +37,20 @@ def read_upload() -> Upload:
     if file is None or not file.filename:
         raise BadRequest("file: Field required. Send a form with file, source and target.")
     path = PureWindowsPath("".join(filter(str.isprintable, file.filename)))
-    if path.suffix.lower() not in formats.FORMATS:
-        raise BadRequest(f"{path.name} cannot be translated. Send one of these: {' '.join(formats.FORMATS)}.")
+    if path.suffix.lower() not in SUFFIXES:
+        raise BadRequest(f"{path.name} cannot be translated. Send one of these: {' '.join(SUFFIXES)}.")
     content = file.read()
     check_unpacked(content, path.name, MAX_UNPACKED_BYTES)
     return Upload(path, content)
+
+
+def translated(upload: Upload, job: Job) -> tuple[str, bytes]:
+    """The translation's suffix and content. A PDF becomes a Word file."""
+    if not is_pdf(upload.path):
+        return upload.path.suffix, formats.rewrite(upload.content, job)
+    formats.check_options(PDF, job.name, job.column)
+    require("docx")
+    return ".docx", translate_pdf(upload.content, ".docx", job)
 
 
 def columns_of(content: bytes, job: Job) -> dict[str, Any]:
@@ -55,7 +68,7 @@ def columns_of(content: bytes, job: Job) -> dict[str, Any]:
 
 
 def _tops_of_sheets(content: bytes, job: Job) -> list[list[Row]]:
-    kind = formats.format_of(job.name)
+    kind = PDF if is_pdf(Path(job.name)) else formats.format_of(job.name)
     if kind == "excel":
         return [top_rows(sheet.rows) for sheet in read_sheets(content, job.name)]
     if kind == "delimited":
@@ -83,7 +96,7 @@ def _default_column(top: list[Row], job: Job) -> str | None:
     return _likely_header(top, job).cells[column.position].strip() if column else None
 
 
-def review_sheet(sentences: list[Sentence], direction: Direction) -> bytes:
+def review_sheet(sentences: list[Sentence], checker: Checker) -> bytes:
     with TemporaryDirectory() as folder:
-        write_review(path := Path(folder, "review.xlsx"), sentences, direction)
+        write_review(path := Path(folder, "review.xlsx"), sentences, checker)
         return path.read_bytes()

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from hf_bantu.serving import downloads
 from tests.browser import browser, page  # noqa: F401
+from tests.pretending import pretend
 
 
 class User:
@@ -211,7 +212,7 @@ def test_an_upload_ends_with_a_review_sheet_and_does_not_disturb_typing(user, en
     user.button("Swap").click()
     user.text.press_sequentially("bl")
     engine.gate.set()
-    expect(user.file_status).to_have_text("Done. Sentences that may be wrong: 1.")
+    expect(user.file_status).to_have_text("Done. Sentences with faults: 1. Others that may be wrong: 0.")
     user.tab.keyboard.type("ue")
     expect(user.text).to_have_value("blue")
     expect(user.tab.get_by_role("link", name="notice.txt (English to isiZulu)")).to_be_visible()
@@ -221,6 +222,18 @@ def test_an_upload_ends_with_a_review_sheet_and_does_not_disturb_typing(user, en
     _, doubtful, sure = load_workbook(io.BytesIO(sheet.path().read_bytes())).active.values
     assert doubtful[0] == "Be silent" and "nothing" in doubtful[3]
     assert sure[:2] == ("red", "red en-zu")
+
+
+def test_the_page_lists_what_a_document_left_untranslated(user):
+    user.choose("notice.md", f"red\n\n{'x' * 600}\n")
+    user.button("Translate document").click()
+    expect(user.tab.locator("#untranslated")).to_contain_text("very long runs of characters with no space: 1")
+
+
+def test_faults_are_listed_before_other_doubts(page, serve):  # noqa: F811
+    model = pretend({"red": "za za za za za", "Be silent": ""})
+    User(page, serve(model)).open().translate("red\nBe silent", "za\nBe silent")
+    expect(page.locator("#doubts li")).to_contain_text(["Be silent Fault:", "repeated itself"])
 
 
 def test_an_expired_link_is_explained_on_the_page_and_in_a_tab_of_its_own(user, monkeypatch):

@@ -1,10 +1,13 @@
 import io
 
+import docx
 import pytest
 from openpyxl import Workbook, load_workbook
 
 from hf_bantu.serving.app import make_app
 from hf_bantu.serving.messages import for_visitors
+from tests.documents.pdfs import pdf, text
+from tests.pretending import pretend
 
 PO = 'msgid ""\nmsgstr "Language: xh\\n"\n\nmsgid "red"\nmsgstr ""\n'
 
@@ -82,3 +85,20 @@ def test_a_refusal_says_what_a_visitor_can_do_and_names_no_option(
 def test_a_cure_that_needs_the_command_line_goes_to_the_log(cure, caplog):
     assert for_visitors(f"a --b.txt failed. {cure}") == "a --b.txt failed. Ask the server's owner for help."
     assert cure in caplog.text
+
+
+def test_a_pdf_comes_back_as_a_word_file(client):
+    assert ".pdf" in client.get("/frontend/settings").json["supportedFilesFormat"]
+    content = pdf([text("Boil the water.")])
+    answer = send(client, "/translate_file", "a.PDF", content, source="auto").json
+    download = client.get(answer["translatedFileUrl"])
+    assert "a_zu.docx" in download.headers["Content-Disposition"] and answer["untranslated"] == []
+    assert docx.Document(io.BytesIO(download.data)).paragraphs[0].text == "Boil the water. en-zu"
+    assert send(client, "/translate_file", "a.pdf", content[:40]).status_code == 400
+    assert "no table" in send(client, "/columns", "a.pdf", content).json["error"]
+
+
+def test_the_reverse_direction_s_command_goes_to_the_owner_and_its_cause_to_the_visitor(caplog):
+    answer = make_app(pretend(str)).test_client().post("/translate", json={"text": "za", "to": "en"})
+    assert answer.json["error"].startswith("Cannot translate into en. This model translates en-zu. Ask the")
+    assert "hf-bantu train recommended --pair zu-en" in caplog.text

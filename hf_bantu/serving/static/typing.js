@@ -17,13 +17,14 @@ const opposite = () =>
   [...direction.options].find(({ direction: { from, to } }) => from === chosen().to && to === chosen().from);
 
 function show(source, pieces) {
-  const marked = (piece) => element("mark", [piece.text], { title: piece.doubts.join(" "), lang: chosen().to });
-  const doubtful = pieces.filter((piece) => piece.doubts.length);
+  const isFaulty = (piece) => piece.faults.length > 0;
+  const marked = (piece) =>
+    element("mark", [piece.text], { title: piece.doubts.join(" "), lang: chosen().to, className: isFaulty(piece) ? "fault" : "" });
+  const listed = (piece) => element("li", [marked(piece), ` ${isFaulty(piece) ? "Fault: " : ""}${piece.doubts.join(" ")}`]);
+  const doubtful = pieces.filter((piece) => piece.doubts.length).sort((a, b) => isFaulty(b) - isFaulty(a));
   translation.replaceChildren(...pieces.map((piece) => (piece.doubts.length ? marked(piece) : piece.text)));
   $("doubts").hidden = !doubtful.length;
-  $("doubts")
-    .querySelector("ul")
-    .replaceChildren(...doubtful.map((piece) => element("li", [marked(piece), ` ${piece.doubts.join(" ")}`])));
+  $("doubts").querySelector("ul").replaceChildren(...doubtful.map(listed));
   translated = source;
   describe();
 }

@@ -61,7 +61,7 @@ async function upload() {
     if (column.required && !column.value) return uploading.complain(CHOOSE);
   }
   const [[given], direction] = [file.files, chosen()];
-  $("downloads").hidden = true;
+  $("downloads").hidden = $("untranslated").hidden = true;
   const answer = await send("translate_file", { column: column.value }, "Translating");
   if (!answer) return;
   // Behind a proxy, the server does not know its own address.
@@ -70,8 +70,20 @@ async function upload() {
   $("download").textContent = `Download the translation of ${given.name} (${direction.name})`;
   $("review").href = nearby(answer.reviewSheetUrl);
   $("downloads").hidden = false;
-  const doubtful = answer.doubtfulSentences;
-  uploading.say(doubtful ? `Done. Sentences that may be wrong: ${number(doubtful)}.` : "Done.");
+  showUntranslated(answer.untranslated);
+  const [doubtful, faulty] = [answer.doubtfulSentences, answer.faultySentences];
+  const findings = doubtful && `Sentences with faults: ${number(faulty)}. Others that may be wrong: ${number(doubtful - faulty)}.`;
+  uploading.say(["Done.", findings, answer.distance].filter(Boolean).join(" "));
+}
+
+function showUntranslated(groups) {
+  const listed = ({ reason, count, excerpts }) => {
+    const more = count > excerpts.length ? [`and ${number(count - excerpts.length)} more`] : [];
+    const texts = [...excerpts.map((excerpt) => `“${excerpt}”`), ...more].map((text) => element("li", [text]));
+    return element("li", [`${reason}: ${number(count)}`, element("ul", texts)]);
+  };
+  $("untranslated").hidden = !groups.length;
+  $("untranslated").querySelector("ul").replaceChildren(...groups.map(listed));
 }
 
 // Ask first, so that a link that has expired does not lead away from the page and its text.

@@ -1,7 +1,5 @@
 """What a run has learnt for the checks, and its file. It gives words of the training text away."""
 
-import gzip
-import zlib
 from collections.abc import Collection
 from pathlib import Path
 from typing import Literal
@@ -9,14 +7,14 @@ from typing import Literal
 from pydantic import BaseModel
 
 from hf_bantu.errors import RunError
-from hf_bantu.system.files import replacing
+from hf_bantu.system.files import write_text
 from hf_bantu.translation.checks.known_words import KnownWords
 from hf_bantu.translation.checks.negation import Negation
 from hf_bantu.translation.checks.number_words import NumberWords
 from hf_bantu.translation.checks.omissions import Omissions
 from hf_bantu.translation.checks.quality import Quality
 
-EVIDENCE = "evidence.json.gz"
+EVIDENCE = "evidence.json"
 
 
 class Evidence(BaseModel):
@@ -39,8 +37,7 @@ class Evidence(BaseModel):
         return self.model_copy(update={"qualities": kept})
 
     def write(self, folder: Path) -> None:
-        with replacing(folder / EVIDENCE) as draft:
-            draft.write_bytes(gzip.compress(self.model_dump_json().encode(), compresslevel=6, mtime=0))
+        write_text(folder / EVIDENCE, self.model_dump_json())
 
 
 def read_evidence(folder: Path) -> Evidence | None:
@@ -48,9 +45,8 @@ def read_evidence(folder: Path) -> Evidence | None:
     if not path.is_file():
         return None
     try:
-        return Evidence.model_validate_json(gzip.decompress(path.read_bytes()))
-    except (OSError, EOFError, ValueError, zlib.error) as error:
+        return Evidence.model_validate_json(path.read_bytes())
+    except (OSError, ValueError) as error:
         raise RunError(
-            f"{path} is damaged, or from a later release. Copy it again, upgrade hf-bantu, "
-            "or delete it to translate with fewer checks."
+            f"{path} is damaged, or from a later release. Copy it again, or upgrade hf-bantu."
         ) from error

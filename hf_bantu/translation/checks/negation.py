@@ -20,6 +20,7 @@ from hf_bantu.translation.drafts import Doubt
 FEWEST_EXAMPLES = 20  # of negative sentences in training, and of others
 FALSE_ALARMS = 0.05  # the share of dev's positive sentences that pass the threshold
 LEAST_RECALL = 0.5  # a classifier that finds fewer of dev's negations would flag mostly sound sentences
+NEAR = 3.0  # a score this far below the threshold may still be a negation's
 PRIOR, PENALTY, SMALLEST_WEIGHT = -5.0, 2.0, 0.01
 
 
@@ -72,7 +73,9 @@ def _read(text: str, language: str, negations: Mapping[str, Negation]) -> _Readi
         return _Reading(found[0] if found else "", True, bool(IMPLIED_NEGATION.search(text)))
     negation = negations[language]
     score, word = negation.likeliest(text)
-    return _Reading(word if score > negation.threshold else "", score > negation.sure, True)
+    return _Reading(
+        word if score > negation.threshold else "", score > negation.sure, score > negation.threshold - NEAR
+    )
 
 
 def learn_negation(pairs: Pairs, dev: Pairs) -> Negation | None:

@@ -21,6 +21,8 @@ SPANS = [
     *("{name}", "%(count)s", "%1$s", "{{ user }}", "%d", "<br/>", '<img src="a. B.png">', "&amp;", "@nomsa"),
     *("https://example.org/a_(b)?c=1", "nomsa@example.co.za", "gov.za/water", "docs/water.md"),
     *("%'d", "%2$lu", "%.*s", "%A, %d %B %Y", "%H:%M", "--force", "%APPDATA%", "{% endif %}"),
+    *("12(1)(a)", "22C (1)(b)(iii)", "(2)(c)", "HIV+", "HIV-", "CD4+", "Rh-", "18+", "R5 million", "$2.6bn"),
+    *("60 km/hr", "5 mg per kg", "30 min", "2 g/day", "15 mg/kg/day", "125 mg/5 ml", "80/minute"),
     *("😀", "👩🏾‍⚕️", "🇿🇦", "→", "*****"),
 ]
 
@@ -35,6 +37,8 @@ def test_a_span_is_found_whole(span):
     [
         ("ngo-2027 nabangu25, ku--5 ne-COVID-19", ["2027", "25", "-5", "COVID-19"]),
         ("a 5-day course for 2 men on the 18th", ["5", "2", "18"]),
+        ("5 mg per day for 3 minutes (or 2 months)", ["5 mg", "3", "2"]),
+        ("I-HIV, HIV-positive child(s) in 2020 (WHO)", ["2020"]),
         ("50% sure, and/or well-known... Stop.Go", ["50%"]),
     ],
 )
