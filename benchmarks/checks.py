@@ -27,7 +27,7 @@ from hf_bantu.translation.learning import learn_evidence
 AUXILIARY = re.compile(r"\b(?:is|are|was|were|has|have|had|can|could|may|might|must|should|will|would)\b")
 POSITIVE = {"cannot": "can", "can't": "can", "won't": "will", "without": "with", "none": "some"}
 POSITIVE |= {"nothing": "something", "nobody": "somebody", "neither": "either", "nor": "or"}
-REPEATS = 5  # of a timing, whose least counts
+REPEATS = 3  # of a timing, whose least counts
 
 
 def without_negations(english):

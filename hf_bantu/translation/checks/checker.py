@@ -16,6 +16,7 @@ from hf_bantu.translation.drafts import Doubt, Sentence
 # For a model with no dev set to give them:
 STRETCHES = -math.log(1.5), math.log(1.5)
 UNCERTAINTY_WEIGHT = 4.0  # beside that of the length
+LONGEST = 3_000  # characters of a sentence whose words are matched, which takes quadratic time
 MOST_NAMED = 5  # of a sentence's unknown words
 
 
@@ -81,7 +82,9 @@ class Checker:
         return replace(sentence, words=len(words), unknown_words=tuple(unknown))
 
     def _coverage(self, sentence: Sentence) -> Coverage | None:
-        return self._omissions.coverage(sentence.source, sentence.text) if self._omissions else None
+        if not self._omissions or max(len(sentence.source), len(sentence.text)) > LONGEST:
+            return None
+        return self._omissions.coverage(sentence.source, sentence.text)
 
     def _of_meaning(self, source: str, translation: str, coverage: Coverage | None) -> Iterator[Doubt]:
         if source == translation:  # which has a fault of its own

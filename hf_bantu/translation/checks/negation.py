@@ -4,8 +4,9 @@ A Bantu verb holds its own negation, so a classifier scores each word by its let
 with English, where a sentence is negative if any one of its words is (a noisy OR).
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property, lru_cache
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from hf_bantu.translation.checks.fitting import incidence, minimum, sigmoid
 from hf_bantu.translation.checks.words import Pairs, letter_runs, words_of
 from hf_bantu.translation.drafts import Doubt
 
+RUN_SIZES = range(2, 6)
 FEWEST_EXAMPLES = 20  # of negative sentences in training, and of others
 FALSE_ALARMS = 0.05  # the share of dev's positive sentences that pass the threshold
 LEAST_RECALL = 0.5  # a classifier that finds fewer of dev's negations would flag mostly sound sentences
@@ -33,18 +35,18 @@ class Negation(BaseModel):
 
     @cached_property
     def score(self) -> Callable[[str], float]:
-        weights = self.weights
-        return lru_cache(50_000)(lambda word: sum(weights.get(name, 0.0) for name in _features(word)))
+        weight = self.weights.get
+        return lru_cache(50_000)(lambda word: sum(filter(None, map(weight, _features(word)))))
 
     def likeliest(self, text: str) -> tuple[float, str]:
         """The word that is most like a negation, after its score."""
         return max(((self.score(word), word) for word in words_of(text)), default=(0.0, ""))
 
 
-def _features(word: str) -> list[str]:
+def _features(word: str) -> Iterable[str]:
     """Its beginning and end count together too, as in a-ka-hamb-i."""
-    ends = (f"{word[:start]}*{word[-end:]}" for start in (1, 2, 3, 4) for end in (1, 2, 3))
-    return list(dict.fromkeys([*letter_runs(word, range(2, 6)), *ends]))
+    ends = product((word[:1], word[:2], word[:3], word[:4]), (word[-1:], word[-2:], word[-3:]))
+    return dict.fromkeys((*letter_runs(word, RUN_SIZES), *map("*".join, ends)))
 
 
 def negation_faults(
@@ -67,10 +69,13 @@ class _Reading(NamedTuple):
         return bool(self.word) and not other.word and (self.is_sure or not other.may_hide_one)
 
 
+_implies_negation = lru_cache(50_000)(IMPLIED_NEGATION.search)
+
+
 def _read(text: str, language: str, negations: Mapping[str, Negation]) -> _Reading:
     if language == "en":
         found = NEGATION.search(text)
-        return _Reading(found[0] if found else "", True, bool(IMPLIED_NEGATION.search(text)))
+        return _Reading(found[0] if found else "", True, any(map(_implies_negation, words_of(text))))
     negation = negations[language]
     score, word = negation.likeliest(text)
     return _Reading(

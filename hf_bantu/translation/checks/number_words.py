@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from pydantic import BaseModel
 
 from hf_bantu.translation.checks.english import IMPLIED_NUMBER, NUMBER_WORD, NUMBER_WORDS
 from hf_bantu.translation.checks.lexicon import learn_lexicon
-from hf_bantu.translation.checks.words import Pairs, padded
+from hf_bantu.translation.checks.words import Pairs, padded, words_of
 from hf_bantu.translation.drafts import Doubt
 
 MOST_MISSED = 0.35  # of a word's sound translations, for the lack of its cues to be a fault
 FEWEST_USES, LEAST_PRECISION = 5, 0.9  # for a cue to mean nothing but a number
 _DIGITS = re.compile(r"\d+(?:/\d+)?|[½¼¾]")
+_as_number = lru_cache(50_000)(NUMBER_WORD.match)
 
 
 class NumberWords(BaseModel):
@@ -51,7 +53,7 @@ def _unmatched(word: str, *, is_in_source: bool) -> Doubt:
 
 
 def _number_words(english: str) -> list[str]:
-    return list(dict.fromkeys(NUMBER_WORD.findall(english.lower())))
+    return list(dict.fromkeys(found[1] for found in map(_as_number, words_of(english)) if found))
 
 
 def _may_say(english: str, word: str) -> bool:

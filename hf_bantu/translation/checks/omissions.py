@@ -5,7 +5,8 @@ that happens to this word, and whether the translation has spare words where it 
 """
 
 import math
-from collections.abc import Iterator
+from bisect import bisect
+from collections.abc import Iterator, Sequence
 from random import Random
 from typing import NamedTuple
 
@@ -53,10 +54,10 @@ class Omissions(BaseModel):
         shortfall = (letters * self.length_ratio - sum(map(len, theirs))) / math.sqrt(letters + 10)
         all_room = math.log((sum(spare) + 5) / (sum(len(words[place]) for place in lacking) + 5))
 
-        missing = {}
+        missing, linked = {}, [-1, *links, len(words)]
         for place in lacking:
-            before = max((other for other in links if other < place), default=-1)
-            after = min((other for other in links if other > place), default=len(words))
+            following = bisect(linked, place)
+            before, after = linked[following - 1], linked[following]
             start, end = sorted((links.get(before, -1), links.get(after, len(theirs))))
             needed = sum(len(words[other]) for other in lacking if before < other < after)
             room = math.log((sum(spare[max(0, start - 1) : end + 2]) + 3) / (needed + 3))
@@ -79,7 +80,9 @@ class Omissions(BaseModel):
             )
 
 
-def _links(words: list[str], theirs: list[str], entries: dict[int, Entry]) -> tuple[dict[int, int], set[int]]:
+def _links(
+    words: Sequence[str], theirs: Sequence[str], entries: dict[int, Entry]
+) -> tuple[dict[int, int], set[int]]:
     """Each word's counterpart, by their places, and the repeated words that have none of their own."""
     links: dict[int, int] = {}
     shared = set()
@@ -91,7 +94,9 @@ def _links(words: list[str], theirs: list[str], entries: dict[int, Entry]) -> tu
         if found and words[place] in words[:place]:
             found = [at for at in found if at not in links.values()]
             shared.add(place)
-        if found:
+        if len(found) == 1:
+            links[place] = found[0]
+        elif found:
             links[place] = min(found, key=lambda at: abs(at / len(theirs) - place / len(words)))
     return links, shared
 

@@ -59,5 +59,5 @@ def learn_quality(
         weights=weights.tolist(),
         intercept=intercept,
         threshold=float(np.quantile(np.vstack(signs) @ weights + intercept, DOUBTED)) - 1e-6,
-        stretches=(least, most),
+        stretches=(min(least, -0.1), max(most, 0.1)),  # a very short sentence's is near 0 in any language
     )

@@ -1,7 +1,9 @@
 """The words of a sentence, as the checks see them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
+from operator import itemgetter
 
 from hf_bantu.languages import is_bantu
 from hf_bantu.translation.checks.english import FUNCTION_WORDS
@@ -9,11 +11,12 @@ from hf_bantu.translation.checks.english import FUNCTION_WORDS
 Pairs = Sequence[tuple[str, str]]
 
 WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)*")
-STEM = 5  # letters
+STEM, LONGEST_WORD = 5, 40  # letters
 
 
-def words_of(text: str) -> list[str]:
-    return WORD.findall(text.lower().replace("’", "'"))
+@lru_cache(8)  # every check asks for those of the same two texts
+def words_of(text: str) -> tuple[str, ...]:
+    return tuple(WORD.findall(text.lower().replace("’", "'")))
 
 
 def padded(text: str) -> str:
@@ -28,10 +31,16 @@ def stem_of(word: str, language: str) -> str:
     return word.removesuffix("'s").removesuffix("s")[: STEM + 1]
 
 
-def letter_runs(word: str, sizes: range) -> list[str]:
+def letter_runs(word: str, sizes: range) -> tuple[str, ...]:
     """Its character n-grams, with a space for either edge."""
-    word = f" {word} "
-    return [word[start : start + size] for size in sizes for start in range(len(word) - size + 1)]
+    return _cutter(min(len(word), LONGEST_WORD) + 2, sizes)(f" {word} ")
+
+
+@cache
+def _cutter(length: int, sizes: range) -> Callable[[str], tuple[str, ...]]:
+    """Several times faster than slicing in a loop."""
+    slices = [slice(start, start + size) for size in sizes for start in range(length - size + 1)]
+    return itemgetter(*slices) if len(slices) > 1 else lambda word: (word,) * len(slices)
 
 
 def is_content_word(word: str) -> bool:

@@ -30,6 +30,8 @@ def hide_unseen(text: str, placeholders: Placeholders, known: KnownWords, langua
     in_capitals = is_in_capitals(text)
 
     def english(found: regex.Match) -> str:
+        if found[0].lower() in known.words:
+            return found[0]
         parts = (found[0].lower() if in_capitals else found[0]).split("-")
         is_copied = any(_is_new_term(part, known) for part in parts)
         return placeholders.add(Span(found[0], "name")) if is_copied else found[0]
