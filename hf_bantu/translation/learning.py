@@ -18,7 +18,7 @@ from hf_bantu.translation.checks.quality import Quality, learn_quality
 from hf_bantu.translation.checks.words import Pairs, words_of
 from hf_bantu.translation.translator import Translator
 
-MOST_CHARACTERS = 1_500_000  # of the training pairs that are learnt from; about 6,000 sentences
+MOST_CHARACTERS = 1_000_000  # of the training pairs that are learnt from; some 4,000 to 6,000 pairs
 MOST_DEV, FEWEST_DEV = 400, 30  # pairs
 # A text is far if it has more new words than this share of dev's sentences, and some more than their mean.
 NEARER, LEAST_DISTANCE = 0.85, 0.05
