@@ -20,6 +20,7 @@ _GROUP = re.compile(rf"""{_ATOM}(?:(?: |[^\w\s()"“”{PLACEHOLDERS}]{{0,2}}){_
 _NUMBER = re.compile(r"\d+(?:[.,:/–-]\d+)*")
 _PREFIX = re.compile(r"(?<!\S)\w{1,6}-$")
 _PERCENT = re.compile(r"(?: ?%)?")
+_BEFORE_DIRECTIVE = re.compile(r"(?<=\d) ?(?=%[ds])")  # or 5 %d would pass for a percentage
 _SHORT_NUMBER = re.compile(r"(?<!\d)[1-9][0-9]{0,3}(?!\d)")
 # Seldom written as words, so a model that turns words into digits is unlikely to give one of these.
 SPARE_NUMBERS = (37, 43, 58, 62, 79, 86, 94, 47, 53, 68, 73, 89, 96, 34, 57, 64, 78, 83, 97)
@@ -176,7 +177,7 @@ def _is_outside_grammar(span: Span) -> bool:
 def _without_inventions(translation: str) -> tuple[str, list[str]]:
     """The model saw no address, tag or variable, so any that it wrote is its own."""
     removed: list[str] = []
-    while invented := next(_inventions(translation), None):
+    while invented := next(_inventions(translation := _BEFORE_DIRECTIVE.sub("  ", translation)), None):
         start, text = invented
         translation = f"{translation[:start]} {translation[start + len(text) :]}"
         removed.append(text)
