@@ -65,7 +65,8 @@ def build_table(
     target_counts = np.zeros((target_phrases.max() + 1, 2), np.int32)  # in all pairs, and in the own
     _count_targets(source, target, pair_at, is_own, target_phrases, target_counts)
 
-    width, parts = GENERAL_SCORES if own is None else len(SCORES), []
+    width = GENERAL_SCORES if own is None else len(SCORES)
+    columns: list[list[np.ndarray]] = [[] for _ in PhraseTable._fields]
     for length, starts, groups in _occurrences(sources, longest):
         is_pruned = length >= PRUNED_LENGTH and len(sources.ids) > PRUNED_FROM
         if is_pruned:
@@ -75,18 +76,20 @@ def build_table(
         spans, scores = _score(
             source, target, pair_at, is_own, target_phrases, target_counts, starts, groups, length
         )
-        ends = spans[:, 0] + length
-        parts.append(
-            (
-                _padded(sources.ids, spans[:, 0], ends, longest),
-                _padded(targets.ids, spans[:, 1], spans[:, 2], longest),
-                scores[:, :width].copy(),
-                scores[:, ORDERS:].copy(),
-            )
-        )
+        columns[0].append(_padded(sources.ids, spans[:, 0], spans[:, 0] + length, longest))
+        columns[1].append(_padded(targets.ids, spans[:, 1], spans[:, 2], longest))
+        columns[2].append(scores[:, :width].copy())
+        columns[3].append(scores[:, ORDERS:].copy())
+        del spans, scores
     del source, target, target_phrases, target_counts
-    order = np.lexsort(np.concatenate([part[0] for part in parts]).T[::-1])
-    return PhraseTable(*(np.concatenate(column)[order] for column in zip(*parts, strict=True)))
+    order = np.lexsort(np.concatenate(columns[0]).T[::-1])
+    # One at a time, so that only one column is ever held twice.
+    return PhraseTable(*(np.concatenate(columns.pop(0))[order] for _ in PhraseTable._fields))
+
+
+def narrowed(ids: np.ndarray) -> np.ndarray:
+    """Two bytes for each id where that is enough. Each further type would be compiled anew."""
+    return ids.astype(np.uint16 if ids.max(initial=0) < 2**16 else np.int32, copy=False)
 
 
 def _occurrences(sources: Sentences, longest: int) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
@@ -113,6 +116,7 @@ def _linked(side: Sentences, other: Sentences, links: np.ndarray, others: np.nda
 
 
 def _padded(ids: np.ndarray, starts: np.ndarray, ends: np.ndarray, width: int) -> np.ndarray:
+    ids = narrowed(ids)
     columns = [np.where(starts + at < ends, ids.take(starts + at, mode="clip"), PAD) for at in range(width)]
     return np.column_stack(columns)
 

@@ -11,7 +11,7 @@ from hf_bantu.models.statistical.engine import StatisticalEngine
 from hf_bantu.models.statistical.language_model import LanguageModel
 from hf_bantu.models.statistical.ngrams import ROOT, Tree
 from hf_bantu.models.statistical.options import Model, target_pieces
-from hf_bantu.models.statistical.phrases import PhraseTable
+from hf_bantu.models.statistical.phrases import PhraseTable, narrowed
 from hf_bantu.models.statistical.subwords import PAD, UNKNOWN, SourceSubwords
 from hf_bantu.models.statistical.words import Words
 from hf_bantu.system.files import read_json, write_json, write_text
@@ -35,8 +35,7 @@ def save_engine(engine: StatisticalEngine, folder: Path) -> None:
     }
     write_json(folder / MODEL, described)
     write_text(folder / TOKENIZER, engine.source_subwords.tokenizer.to_str())
-    phrases = {"sources": _narrow(model.table.sources), "targets": _narrow(model.table.targets)}
-    save_file({**phrases, "scores": model.table.scores, "orders": model.table.orders}, folder / PHRASES)
+    save_file(model.table._asdict(), folder / PHRASES)
     arrays = {
         "word_keys": model.words.tree.keys,
         "word_counts": model.words.counts,
@@ -49,18 +48,14 @@ def save_engine(engine: StatisticalEngine, folder: Path) -> None:
     save_file(arrays, folder / LANGUAGE_MODEL)
 
 
-def _narrow(ids: np.ndarray) -> np.ndarray:
-    return ids.astype(np.min_scalar_type(ids.max(initial=0)))
-
-
 def _read_model(folder: Path, texts: list[str], learnt_numbers: bool) -> Model:
     """One without a language model of own text, or without known words, has no weights for them."""
     phrases, arrays = load_file(folder / PHRASES), load_file(folder / LANGUAGE_MODEL)
     table = PhraseTable(
-        phrases["sources"].astype(np.int32),
-        phrases["targets"].astype(np.int32),
+        narrowed(phrases["sources"]),
+        narrowed(phrases["targets"]),
         phrases["scores"],
-        phrases.get("orders", np.zeros((0, 3))).astype(np.float32),
+        phrases.get("orders", np.zeros((0, 3), np.float32)),
     )
     if np.count_nonzero(arrays["shorter"] == ROOT) - 1 != len(texts) or table.targets.max(initial=0) >= len(
         texts

@@ -28,6 +28,7 @@ _WORD = re.compile(r" ?(?:(?:https?://|www\.|[\w.+-]+@)\S*[\w/]|\d+(?:[.,:]\d+)+
 _NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
 # The first word of a sentence or of a quotation.
 _OPENING = re.compile(r"""(?:^|[.?!]["'”’]* | ["'“‘])\W*(\w+)""")
+_SPACING = [(re.compile(r"([,;])(?=[^\W\d_])"), r"\1 "), (re.compile(r" ([,;.?!])(?= |$)"), r"\1")]
 
 
 class Subword(NamedTuple):
@@ -125,7 +126,20 @@ def join(subwords: Sequence[Subword], source: str) -> str:
             return match[0]
         return match[0].removesuffix(word) + word[0].upper() + word[1:]
 
-    return _OPENING.sub(capital, " ".join(text.split()))
+    return _OPENING.sub(capital, " ".join(_spaced(text, source).split()))
+
+
+def _spaced(text: str, source: str) -> str:
+    """Phrases bring the spaces that their marks had elsewhere. Marks that the source spaces oddly stay so."""
+    for odd, mended in _SPACING:
+        if not odd.search(source):
+            text = odd.sub(mended, text)
+    if text.count('"') % 2 == 0 and not re.search(r'\d"|\w"\w', source):  # inches, or no quotation
+        text = re.sub(
+            r'" *([^"]*?) *"(\w?)', lambda quote: f' "{quote[1]}"{quote[2] and " " + quote[2]}', text
+        )
+        text = re.sub(r'([(\[]|\w-) +"', r'\1"', text)
+    return text
 
 
 def with_one_number(text: str) -> str:

@@ -300,3 +300,17 @@ def test_opening_capitals_are_taken_off_and_put_back():
     assert join([Subword(3, plain[0])], "Jesus said") == "UJesu wathi: “Hamba.” Wahamba."
     assert join([Subword(3, " inja")], "dog") == "inja"
     assert join([Subword(UNKNOWN, " iPhone"), Subword(3, "ni")], "An iPhone") == "iPhone ni"
+
+
+@pytest.mark.parametrize(
+    ("written", "source", "expected"),
+    [
+        (" inja ,ikati .", "dog, cat.", "inja, ikati."),
+        (' " inja " yathi" hamba"manje', 'the "dog" said "go"', '"inja" yathi "hamba" manje'),
+        (' ( " inja")', '("dog")', '("inja")'),
+        (" a,b inja .", "a,b dog .", "a,b inja ."),
+        (' 5" no 6" ubude', 'the 5" and 6" lengths', '5" no 6" ubude'),
+    ],
+)
+def test_marks_are_spaced_as_people_space_them(written, source, expected):
+    assert join([Subword(3, written)], source) == expected
