@@ -1,6 +1,7 @@
 """Open a run, an export or a pretrained model, from a folder or the Hub, as a translator."""
 
 from collections.abc import Mapping, Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -8,7 +9,7 @@ from hf_bantu.corpus.options import Given
 from hf_bantu.errors import RunError, SettingsError
 from hf_bantu.languages import Direction
 from hf_bantu.models import find_family, foreign_family
-from hf_bantu.models.family import Family
+from hf_bantu.models.family import Family, NeuralFamily
 from hf_bantu.models.finding import find_model
 from hf_bantu.records import MANIFEST, Manifest, Results, read_manifest, read_results, write_record
 from hf_bantu.records.corrections import CORRECTIONS, Corrections
@@ -19,15 +20,10 @@ from hf_bantu.system.devices import check_device_name
 from hf_bantu.system.extras import require
 from hf_bantu.translation.engines.engine import ENGINES, Engine
 from hf_bantu.translation.engines.guided import GuidableEngine, GuidedEngine
+from hf_bantu.translation.engines.pretrained_tokens import CONVERTED_VOCABULARY, CUTTER_FILES, TOKENS
 from hf_bantu.translation.translator import Hop, Translator
 
-EXPORT_FILES = (
-    "config.json",
-    "shared_vocabulary.json",
-    "model.bin",
-    "tokenizer.json",
-    "tokenizer_config.json",
-)
+CONVERTED_FILES = ("config.json", CONVERTED_VOCABULARY, "model.bin")
 
 
 def load(
@@ -71,6 +67,7 @@ def _open_untouched(folder: Path, engine: str | None, device: str) -> Translator
     family.describe(folder)  # refuses what it cannot open, before torch is imported
     if engine == "ctranslate2":
         raise SettingsError("ctranslate2 cannot run a pretrained model. Leave out --engine.")
+    _require_torch(folder)
     return family.open_untouched(folder, device)
 
 
@@ -87,11 +84,15 @@ def read_finished(folder: Path) -> tuple[Manifest, Results]:
 
 def model_files(folder: Path, manifest: Manifest) -> list[str]:
     """The files that make up the model, relative to its folder."""
-    names = []
-    for part in manifest.parts:
-        own = EXPORT_FILES if manifest.export else find_family(manifest.families[part]).files(folder / part)
-        names += [Path(part, name).as_posix() for name in own]
-    return names
+    return [Path(part, name).as_posix() for part in manifest.parts for name in _files(folder, part, manifest)]
+
+
+def _files(folder: Path, part: str, manifest: Manifest) -> list[str]:
+    if not (decoding := manifest.converted(part)):
+        return find_family(manifest.families[part]).files(folder / part)
+    if cutter := decoding.get("cutter"):
+        return [*CONVERTED_FILES, TOKENS, *CUTTER_FILES.get(cutter, [])]
+    return [*CONVERTED_FILES, "tokenizer.json", "tokenizer_config.json"]
 
 
 def open_translator(
@@ -99,7 +100,7 @@ def open_translator(
 ) -> Translator:
     if manifest.export and engine == "transformers":
         raise SettingsError(f"{folder} is an export, which only ctranslate2 runs. Leave out --engine.")
-    if engine == "ctranslate2" and not find_family(manifest.family).exports:
+    if engine == "ctranslate2" and not manifest.export and not find_family(manifest.family).exports:
         raise SettingsError(f"ctranslate2 cannot run a {manifest.family} model. Leave out --engine.")
     # ctranslate2's search cannot be guided, and unguided it would not be the system that was scored.
     guided = {hop.part for hops in manifest.routes.values() for hop in hops if hop.guide}
@@ -119,7 +120,11 @@ def translator_over(engines: Mapping[str, Engine], routes: Mapping[str, list[Sto
 
 def _hop(engines: Mapping[str, Engine], hop: StoredHop) -> Hop:
     engine = engines[hop.part]
-    if hop.guide:
+    if hop.rescoring:
+        from hf_bantu.models.rescoring import Rescorer  # and Numba with it
+
+        engine = Rescorer.of(engine, engines[hop.rescoring.part], hop.rescoring.weights)
+    elif hop.guide:
         if not isinstance(engine, GuidableEngine):
             raise RunError(f"{MANIFEST} gives {hop.direction} a guide, which its model cannot follow.")
         engine = GuidedEngine(engine, engines[hop.guide.part], hop.guide.strength)
@@ -129,7 +134,10 @@ def _hop(engines: Mapping[str, Engine], hop: StoredHop) -> Hop:
 def open_engine(family: Family, folder: Path, engine: str | None, device: str) -> Engine:
     """One model. A family that ctranslate2 cannot run keeps its own engine."""
     if engine != "ctranslate2" or not family.exports:
+        if isinstance(family, NeuralFamily):
+            _require_torch(folder)
         return family.open(folder, device)
+    _require_torch(folder)
     require("ctranslate2")
     from hf_bantu.translation.engines.ctranslate2_engine import CTranslate2Engine, convert
 
@@ -138,13 +146,21 @@ def open_engine(family: Family, folder: Path, engine: str | None, device: str) -
         return CTranslate2Engine(converted, convert(folder, converted), device)
 
 
+def _require_torch(folder: Path) -> None:
+    if not (find_spec("torch") and find_spec("transformers")):
+        raise SettingsError(
+            f"The network in {folder} needs torch and transformers, and this installation only runs exports. "
+            "Make one with `hf-bantu export` on a full installation, or install all of hf_bantu here."
+        )
+
+
 def open_part(folder: Path, part: str, manifest: Manifest, engine: str | None, device: str) -> Engine:
-    if not manifest.export:
+    if not (decoding := manifest.converted(part)):
         return open_engine(find_family(manifest.families[part]), folder / part, engine, device)
     require("ctranslate2")
     from hf_bantu.translation.engines.ctranslate2_engine import CTranslate2Engine, Decoding
 
-    return CTranslate2Engine(folder / part, Decoding(**manifest.export.decoding[part]), device)
+    return CTranslate2Engine(folder / part, Decoding(**decoding), device)
 
 
 def record_files(folder: Path, manifest: Manifest, corrections: Corrections) -> None:

@@ -14,7 +14,7 @@ from pathlib import Path
 from huggingface_hub import HfApi
 
 import hf_bantu
-from hf_bantu.cli.publish import add_push_options
+from hf_bantu.cli.publish import add_finished_run_options, add_push_options
 from hf_bantu.evaluation.study.folder import STUDY
 from hf_bantu.publishing.contents import PushOptions
 from hf_bantu.publishing.hub import REPEATING, Destination, hub_errors
@@ -76,6 +76,7 @@ def main() -> None:
     parser.add_argument("--prefix", help="the start of each repository's name (default: the folder's name)")
     parser.add_argument("--title", help="the collection's title (default: the prefix)")
     add_push_options(parser)
+    add_finished_run_options(parser)
     parser.add_argument("--dry-run", action="store_true", help="list the repositories, and send nothing")
     try:
         publish(parser.parse_args())

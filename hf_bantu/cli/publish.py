@@ -3,6 +3,8 @@
 import argparse
 from pathlib import Path
 
+TRANSFORMER_ONLY = "leave out the statistical system, even where the run translates with it"
+
 
 def add_commands(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
     summary = "push a run or an export to the Hugging Face Hub"
@@ -10,10 +12,11 @@ def add_commands(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser
     push.add_argument("folder", type=Path, metavar="DIR")
     push.add_argument("repo", metavar="OWNER/NAME")
     add_push_options(push)
+    add_finished_run_options(push)
     push.add_argument("--dry-run", action="store_true", help="list the files, and send nothing")
     push.set_defaults(run=_push)
 
-    summary = "write a run as a CTranslate2 model, which translates fast and without torch"
+    summary = "write the system that a run translates with, to run fast and without torch"
     export = subparsers.add_parser("export", help=summary, description=summary)
     export.add_argument("model", metavar="MODEL", help="a run, or OWNER/NAME on the Hub")
     export.add_argument("output", type=Path, metavar="OUT", help="a new or empty folder")
@@ -24,6 +27,7 @@ def add_commands(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser
         metavar="FILE",
         help="sentences to check it on (default: the bundled phrasebook)",
     )
+    export.add_argument("--transformer-only", action="store_true", help=TRANSFORMER_ONLY)
     export.set_defaults(run=_export)
 
 
@@ -47,6 +51,19 @@ def add_push_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_finished_run_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--transformer-only", action="store_true", help=TRANSFORMER_ONLY)
+    parser.add_argument(
+        "--text-license",
+        "--text-licence",
+        dest="text_licence",
+        action="append",
+        default=[],
+        metavar="[SOURCE=]LICENCE",
+        help="state the licence of your own training text, if it had none; repeatable",
+    )
+
+
 def _push(arguments: argparse.Namespace) -> None:
     from hf_bantu.publishing.hub import push
 
@@ -57,5 +74,5 @@ def _push(arguments: argparse.Namespace) -> None:
 def _export(arguments: argparse.Namespace) -> None:
     from hf_bantu.publishing.exporting import describe, export
 
-    check = export(arguments.model, arguments.output, int8=arguments.int8, sample=arguments.sample)
+    check = export(**{name: value for name, value in vars(arguments).items() if name != "run"})
     print(*describe(check), sep="\n")

@@ -20,6 +20,7 @@ COLUMNS = {
     "sentences": ("Sentences", ","),
     "seen_in_training": ("Seen in training", ","),
 }
+OF_PROBABILITIES = ("perplexity", "bits_per_character")  # which only a network alone gives
 
 
 def add_commands(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
@@ -65,10 +66,22 @@ def print_scores(scores: dict[str, dict[str, Any]]) -> None:
     if not scores:
         return
     first = next(iter(scores.values()))
-    columns = {key: column for key, column in COLUMNS.items() if key in first}
+    columns = {
+        key: column
+        for key, column in COLUMNS.items()
+        if key in first and (key not in OF_PROBABILITIES or any(row.get(key) for row in scores.values()))
+    }
+
+    def cell(figures: dict[str, Any], key: str) -> str:
+        if figures.get(key) is None:
+            return "-"
+        interval = (figures.get("intervals") or {}).get(key)
+        return format(figures[key], columns[key][1]) + (
+            " ({:.1f}-{:.1f})".format(*interval) if interval else ""
+        )
 
     def cells(figures: dict[str, Any]) -> list[str]:
-        return ["-" if figures.get(key) is None else format(figures[key], columns[key][1]) for key in columns]
+        return [cell(figures, key) for key in columns]
 
     rows, notes = [], []
     for name, figures in scores.items():
@@ -79,9 +92,16 @@ def print_scores(scores: dict[str, dict[str, Any]]) -> None:
             )
         else:
             rows.append([name, *cells(figures)])
+        rows += [
+            [f"{name}, {source}", *cells(own)] for source, own in (figures.get("by_source") or {}).items()
+        ]
         notes += [
             f"{name}, {COLUMNS[key][0].lower()}: {note}" for key, note in figures.get("notes", {}).items()
         ]
+    if any(figures.get("intervals") for figures in scores.values()):
+        notes.append(
+            "In brackets: the 95% interval, which shows how much a score depends on these sentences."
+        )
     notes += [f"{COLUMNS[key][0]}: {signature}" for key, signature in first["signatures"].items()]
     headers, aligned = ["", *(title for title, _ in columns.values())], ["left", *["right"] * len(columns)]
     print(tabulate(rows, headers, disable_numparse=True, colalign=aligned), "", *notes, sep="\n")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,9 +13,11 @@ import numpy as np
 from hf_bantu.evaluation.fingerprints import Fingerprints
 from hf_bantu.evaluation.testset import TestSet, on_one_line, translations_file, write_lines
 from hf_bantu.languages import Direction, off_target
+from hf_bantu.records import Json
 from hf_bantu.records.results import Likelihood, Scores
-from hf_bantu.scoring.counts import count, overlap_scores, signatures
+from hf_bantu.scoring.counts import REPORTED, count, overlap_scores, signatures
 from hf_bantu.scoring.scores import warn_if_tokenised
+from hf_bantu.scoring.significance import estimate, resample
 from hf_bantu.translation.drafts import count_edits, fallback_share
 from hf_bantu.translation.translator import Translator, only_engine
 
@@ -82,7 +85,6 @@ def score_direction(
     engine = only_engine(translator, direction)
     measured = engine.likelihood(unseen.sources, unseen.references[0], direction) if engine else None
     if not measured:
-        scores.notes["perplexity"] = "The direction is not translated by one model that gives probabilities."
         return scores, translations
     if measured.too_long:
         scores.notes["perplexity"] = (
@@ -111,10 +113,35 @@ def score_translations(
         "sentences": len(unseen),
         "seen_in_training": None if trained_on.is_unknown else int(seen.sum()),
         "whole_set": {**overlap_scores(counts), "sentences": len(test)} if seen.any() else None,
+        "intervals": _intervals(counts[~seen]),
+        "by_source": _by_source(counts[~seen], test.select(np.flatnonzero(~seen)).origins),
         "signatures": signatures(test.references),
         "notes": notes,
     }
     return Scores.model_validate(figures)
+
+
+def _intervals(counts: np.ndarray) -> dict[str, list[float]]:
+    """How far each score would move with other sentences of the same kind."""
+    if len(counts) < 2:
+        return {}
+    estimates = {metric: estimate(resample(counts[None], metric)) for metric in REPORTED}
+    return {
+        metric: [max(0.0, found.low), min(100.0, found.high)]
+        for metric, found in estimates.items()
+        if found.low is not None and found.high is not None
+    }
+
+
+def _by_source(counts: np.ndarray, origins: list[str]) -> dict[str, Json]:
+    """The largest source first."""
+    if len(sizes := Counter(origins)) < 2:
+        return {}
+    return {
+        name: {**overlap_scores(own), "sentences": size, "intervals": _intervals(own)}
+        for name, size in sizes.most_common()
+        for own in [counts[np.array(origins) == name]]
+    }
 
 
 def likelihood(translator: Translator, direction: Direction, rows: Dataset) -> Likelihood:

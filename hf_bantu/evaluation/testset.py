@@ -1,7 +1,7 @@
 """A test set: sources with their references, as plain files with one sentence a line."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count, takewhile
 from pathlib import Path
 from typing import Self
@@ -21,11 +21,14 @@ class TestSet:
     direction: Direction
     sources: list[str]
     references: list[list[str]]  # one or more sets, each as long as the sources
+    origins: list[str] = field(default_factory=list, compare=False)  # each row's source, if it is known
 
     @classmethod
     def of_corpus(cls, corpus: Corpus, direction: Direction, split: str = "test") -> Self:
         rows = corpus.pairs(split, direction)
-        return cls(direction, on_one_line(rows["source"][:]), [on_one_line(rows["target"][:])])
+        return cls(
+            direction, on_one_line(rows["source"][:]), [on_one_line(rows["target"][:])], rows["origin"][:]
+        )
 
     @classmethod
     def of_files(cls, direction: Direction, sources: Path, references: Sequence[Path]) -> Self:
@@ -51,7 +54,13 @@ class TestSet:
     def select(self, rows: Iterable[int]) -> "TestSet":
         rows = list(rows)
         references = [[column[row] for row in rows] for column in self.references]
-        return TestSet(self.direction, [self.sources[row] for row in rows], references)
+        origins = [self.origins[row] for row in rows] if self.origins else []
+        return TestSet(self.direction, [self.sources[row] for row in rows], references, origins)
+
+    def sample(self, most: int) -> "TestSet":
+        """Evenly spaced rows, the same for every seed."""
+        size = min(most, len(self))
+        return self.select(index * len(self) // size for index in range(size))
 
     def __len__(self) -> int:
         return len(self.sources)

@@ -16,9 +16,15 @@ from hf_bantu.models import find_family
 from hf_bantu.publishing.command import LOCAL_DATA, as_typed, continuing_commands, training_command
 from hf_bantu.publishing.edits import with_edits
 from hf_bantu.publishing.held_out import held_out_statement
-from hf_bantu.publishing.licences import data_terms, model_terms, parent_models, saw_phrasebook
-from hf_bantu.publishing.metadata import card_metadata, languages_of, plain_name
-from hf_bantu.publishing.parts import other_parts, own_model_alone, title_of
+from hf_bantu.publishing.licences import (
+    data_terms,
+    model_terms,
+    parent_models,
+    saw_phrasebook,
+    training_sources,
+)
+from hf_bantu.publishing.metadata import card_metadata, languages_of, plain_name, tested_on
+from hf_bantu.publishing.parts import own_model_alone, title_of
 from hf_bantu.records import Manifest, Results
 from hf_bantu.system.files import write_text
 
@@ -70,6 +76,11 @@ def make_card(manifest: Manifest, results: Results) -> ModelCard:
         {
             "results": results.as_json(),
             "terms": data_terms(manifest),
+            "trained_on": [source.as_json() for source in training_sources(manifest)],
+            "tested_on": {
+                direction: [source.name for source in tested_on(manifest, direction)]
+                for direction in results.scores
+            },
             "parents": {
                 role: {**parent.as_json(), "terms": model_terms(parent)}
                 for role, parent in parent_models(manifest).items()
@@ -77,14 +88,16 @@ def make_card(manifest: Manifest, results: Results) -> ModelCard:
             "titles": {part: title_of(part, manifest) for part in (*manifest.families, *results.parts)},
         }
     )
-    others = {manifest.families[part]: title_of(part, manifest) for part in other_parts(manifest)}
+    held = {manifest.families[part]: title_of(part, manifest) for part in manifest.parts}
+    main, *others = held
     return ModelCard.from_template(
         card_metadata(manifest, results),
         template_str=TEMPLATE.read_text(encoding="utf-8"),
         **escaped,
         manifest=_as_text(manifest.as_json()),
-        family=_family_sections(manifest.family, *own_model_alone(manifest, results)),
-        other_families={title: _family_sections(name, manifest, results) for name, title in others.items()},
+        family=_family_sections(main, *own_model_alone(manifest, results)),
+        other_families={held[name]: _family_sections(name, manifest, results) for name in others},
+        holds_text=any(find_family(name).holds_text for name in held),
         saw_phrasebook=saw_phrasebook(manifest),
         held_out=held_out_statement(manifest.data, manifest.pair),
         **_example(manifest),

@@ -2,6 +2,7 @@
 
 import json
 import logging
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,10 +27,23 @@ from hf_bantu.publishing.licences import (
     saw_phrasebook,
     stated_terms,
     training_sources,
+    with_text_licences,
 )
-from hf_bantu.publishing.parts import describe_change, other_parts, own_model_alone
-from hf_bantu.publishing.private_sources import likely_names, may_spell_names, public_manifest, public_names
-from hf_bantu.records import MANIFEST, RESULTS, Manifest, Record
+from hf_bantu.publishing.parts import (
+    check_has_own_network,
+    clear_losses,
+    describe_change,
+    other_parts,
+    own_model_alone,
+)
+from hf_bantu.publishing.private_sources import (
+    likely_names,
+    may_spell_names,
+    public_manifest,
+    public_names,
+    public_results,
+)
+from hf_bantu.records import MANIFEST, RESULTS, Manifest, Record, Results
 from hf_bantu.records.corrections import CORRECTIONS
 from hf_bantu.records.reading import read_corrections
 from hf_bantu.tokenization import TOKENIZER_FILE
@@ -37,8 +51,9 @@ from hf_bantu.tokenization import TOKENIZER_FILE
 logger = logging.getLogger(__name__)
 
 WAYS_ON = (
-    "Push it with --private; or give each source's licence in sources.toml, and train again; or, if you may "
-    "publish that text, add --allow-training-text."
+    "Push it with --private; or state the licence of your own text, in sources.toml before training or with "
+    "`hf-bantu push --text-license SOURCE=LICENCE` after it; or, if you may publish that text, add "
+    "--allow-training-text."
 )
 
 
@@ -48,6 +63,8 @@ class PushOptions:
     licence: str | None = None
     allow_phrasebook: bool = False
     allow_training_text: bool = False
+    transformer_only: bool = False
+    text_licence: Sequence[str] = ()
 
     def check(self, manifest: Manifest) -> None:
         """Refuse a run, finished or only planned, that may not be pushed in this way."""
@@ -57,27 +74,36 @@ class PushOptions:
                 "machinery, and would mislead those who find it. Train on real data with --data, "
                 "or add --allow-phrasebook."
             )
+        if self.transformer_only:
+            check_has_own_network(manifest)
         if self.licence:
             chosen_licence(self.licence, manifest)
         if not set(self._withheld(manifest)) <= set(other_parts(manifest)):
             raise SettingsError(f"This model cannot go to a public repository. {_why(manifest)} {WAYS_ON}")
 
+    def warn_before_training(self, manifest: Manifest) -> None:
+        if self._withheld(manifest):
+            logger.warning(
+                "A public push cannot hold this run's statistical system, and will stop if the network "
+                "alone is clearly worse. The run is kept either way. %s %s",
+                _why(manifest),
+                WAYS_ON,
+            )
+
     def files(self, folder: Path, repo: str) -> dict[str, Path | bytes]:
         """Only these leave the machine: a run's other files hold corpus text, traces of it, or pickles."""
         manifest, results = run = read_finished(folder)
+        manifest = with_text_licences(manifest, self.text_licence)
         self.check(manifest)
         card, corrections = read_card(folder, *run), read_corrections(folder, manifest)
+        if self.transformer_only or self._withheld(manifest):
+            manifest, results = self._without_other_parts(folder, manifest, results)
         has_text = _parts_with_text(manifest) or corrections.pairs
         if self.private and has_text and bars_to_sharing_text(manifest):
             logger.warning("Do not make %s public later. %s", repo, _why(manifest))
         if not self.private:
             self._check_vocabulary(folder, manifest)
             _list_open_files(manifest)
-        if self._withheld(manifest):
-            logger.warning("The statistical part stays behind. %s %s", _why(manifest), WAYS_ON)
-            for line in describe_change(manifest, results):
-                logger.warning(line)
-            manifest, results = own_model_alone(*run)
         records: dict[str, Path | bytes] = {}
         if corrections.pairs and self._may_send_text(manifest):
             records[CORRECTIONS] = (
@@ -88,6 +114,7 @@ class PushOptions:
             files = {name: digest for name, digest in manifest.files.items() if name != CORRECTIONS}
             manifest = manifest.model_copy(update={"files": files})
         sent = manifest if self.private else public_manifest(manifest)
+        results = results if self.private else public_results(results, manifest.data)
         if (sent, results) != run:
             card = derived_card(card, run, (sent, results))
         if not self.private:
@@ -97,6 +124,21 @@ class PushOptions:
         names = [*model_files(folder, manifest), *[LICENCE_FILE] * (folder / LICENCE_FILE).is_file()]
         records |= {MANIFEST: _as_bytes(sent), RESULTS: _as_bytes(results)}
         return {CARD: str(card).encode(), **records, **{name: folder / name for name in names}}
+
+    def _without_other_parts(
+        self, folder: Path, manifest: Manifest, results: Results
+    ) -> tuple[Manifest, Results]:
+        if not self.transformer_only and (losses := clear_losses(manifest, results)):
+            raise SettingsError(
+                f"A public push of {folder} must leave out its statistical system, and what remains is "
+                f"clearly worse. {' '.join(losses)} {_why(manifest)} {WAYS_ON} To push the network alone "
+                "all the same, give `hf-bantu push --transformer-only`."
+            )
+        if not self.transformer_only:
+            logger.warning("The statistical part stays behind. %s %s", _why(manifest), WAYS_ON)
+        for line in describe_change(manifest, results):
+            logger.warning(line)
+        return own_model_alone(manifest, results)
 
     def _check_vocabulary(self, folder: Path, manifest: Manifest) -> None:
         if (

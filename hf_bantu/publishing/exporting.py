@@ -1,4 +1,4 @@
-"""Write a run as a CTranslate2 model, and prove that it translates as the run does."""
+"""Write the system that a run translates with, to run without torch, and prove that it translates alike."""
 
 import csv
 import logging
@@ -13,10 +13,12 @@ from hf_bantu.errors import DataError, RunError
 from hf_bantu.languages import Direction
 from hf_bantu.loading import open_translator, read_finished, record_files
 from hf_bantu.models import find_family
+from hf_bantu.models.family import ForeignFamily, NeuralFamily
 from hf_bantu.models.finding import find_model, hub_name
 from hf_bantu.publishing.card import CARD, LICENCE_FILE, THIS_FOLDER, derived_card, read_card
-from hf_bantu.publishing.parts import describe_change, own_model_alone
-from hf_bantu.records import MANIFEST, RESULTS, Json, Manifest, write_record
+from hf_bantu.publishing.parts import check_has_own_network, describe_change, own_model_alone, winners_alone
+from hf_bantu.records import MANIFEST, RESULTS, Json, Manifest, Results, write_record
+from hf_bantu.records.corrections import CORRECTIONS
 from hf_bantu.records.manifest import EXPORT_VERSION, ExportRecord
 from hf_bantu.records.reading import read_corrections
 from hf_bantu.system.extras import require
@@ -30,24 +32,38 @@ LEAST_IDENTICAL = 0.9
 # In int8 one changed word changes the rest of its sentence, so the test is chrF against the run's output.
 # A small model on unfamiliar text has many near ties, hence so low a bar.
 LEAST_INT8_CHRF = 30
+HOLDS_TEXT = (
+    "The export holds training text, in its statistical system or its corrections. Share it only where you "
+    "could share that text."
+)
 
 
 def export(
-    model: str | Path, output: str | Path, *, int8: bool = False, sample: str | Path | None = None
+    model: str | Path,
+    output: str | Path,
+    *,
+    int8: bool = False,
+    sample: str | Path | None = None,
+    transformer_only: bool = False,
 ) -> Json:
     """Write a run to the new folder `output`, and return how closely each direction matches the run.
 
     The two are compared on the first lines of the file `sample`, or else on the bundled phrasebook.
-    A statistical part is left out.
+    `transformer_only` leaves out the statistical system, even where the run translates with it.
     """
-    require("ctranslate2")
     folder, output = find_model(model), Path(output).expanduser().resolve()
     run = read_finished(folder)
-    manifest, results = own_model_alone(*run)
-    if manifest.export:
+    if run[0].export:
         raise RunError(f"{model} is an export already. Give the run that it was made from.")
-    if not find_family(manifest.family).exports:
-        raise RunError(f"{model} is a {manifest.family} model, which has no export. Use the run as it is.")
+    manifest, results = _what_to_export(*run, transformer_only)
+    for part in _networks(manifest):
+        family = find_family(manifest.families[part])
+        if not (family.exports or isinstance(family, ForeignFamily)):
+            raise RunError(
+                f"{model} is a {manifest.family} model, which has no export. Use the run as it is."
+            )
+        require("ctranslate2")
+    int8 = int8 and bool(_networks(manifest))
     if output.is_file() or (output.is_dir() and not is_empty(output)):
         raise RunError(f"{output} is not empty. Give a new or empty folder.")
     card = read_card(folder, *run)
@@ -74,8 +90,8 @@ def export(
             shutil.copyfile(folder / LICENCE_FILE, partial / LICENCE_FILE)
         write_record(partial / MANIFEST, exported)
         write_record(partial / RESULTS, results)
-    for line in describe_change(*run):
-        logger.warning("The export has no statistical part. %s", line)
+    if len(_networks(manifest)) < len(manifest.parts) or CORRECTIONS in exported.files:
+        logger.warning(HOLDS_TEXT)
     logger.info("The export is in %s.", output)
     return check
 
@@ -88,13 +104,49 @@ def describe(check: Json) -> list[str]:
     ]
 
 
-def _convert(folder: Path, output: Path, manifest: Manifest, quantization: str) -> Manifest:
-    """Convert every part, and give the export's manifest."""
-    from hf_bantu.translation.engines.ctranslate2_engine import convert
+def _what_to_export(manifest: Manifest, results: Results, transformer_only: bool) -> tuple[Manifest, Results]:
+    if transformer_only:
+        check_has_own_network(manifest)
+    elif any(hop.guide for hops in manifest.routes.values() for hop in hops):
+        logger.warning(
+            "ctranslate2 cannot repeat the guided search of release 0.2. To export both systems together, "
+            "first give `hf-bantu extend RUN --steps 1 --output NEW_RUN`, which combines them anew."
+        )
+    else:
+        return winners_alone(manifest), results
+    for line in describe_change(manifest, results):
+        logger.warning("The export has no statistical part. %s", line)
+    return own_model_alone(manifest, results)
 
-    decoding = {part: asdict(convert(folder / part, output / part, quantization)) for part in manifest.parts}
+
+def _networks(manifest: Manifest) -> list[str]:
+    return [part for part in manifest.parts if isinstance(find_family(manifest.families[part]), NeuralFamily)]
+
+
+def _convert(folder: Path, output: Path, manifest: Manifest, quantization: str) -> Manifest:
+    """Convert the networks and copy the other parts, and give the export's manifest."""
+    # The networks go first, since the converter empties its folder.
+    decoding = {
+        part: _convert_network(folder, output, part, manifest, quantization) for part in _networks(manifest)
+    }
+    for part in set(manifest.parts) - set(decoding):
+        (output / part).mkdir(parents=True, exist_ok=True)
+        for name in find_family(manifest.families[part]).files(folder / part):
+            shutil.copyfile(folder / part / name, output / part / name)
     entry = ExportRecord(format_version=EXPORT_VERSION, quantization=quantization, decoding=decoding)
     return manifest.model_copy(update={"export": entry})
+
+
+def _convert_network(folder: Path, output: Path, part: str, manifest: Manifest, quantization: str) -> Json:
+    if isinstance(find_family(manifest.families[part]), ForeignFamily):
+        from hf_bantu.models.pretrained import converting
+
+        hops = (hop for hops in manifest.routes.values() for hop in hops if hop.part == part)
+        directions = [Direction.parse(hop.direction) for hop in hops]
+        return asdict(converting.convert(folder / part, output / part, quantization, directions))
+    from hf_bantu.translation.engines.ctranslate2_engine import convert
+
+    return asdict(convert(folder / part, output / part, quantization))
 
 
 def _sample(file: str | Path | None, language: str) -> list[str]:

@@ -3,7 +3,7 @@
 import logging
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -28,13 +28,17 @@ def push(
     licence: str | None = None,
     allow_phrasebook: bool = False,
     allow_training_text: bool = False,
+    transformer_only: bool = False,
+    text_licence: str | Sequence[str] = (),
     dry_run: bool = False,
 ) -> list[str]:
     """Push a finished run or an export to the repository OWNER/NAME, and return the names of its files.
 
+    `text_licence` states the licence of training text that had none, as "SOURCE=LICENCE".
     The token is that of `hf auth login` or HF_TOKEN. A dry run needs none, and sends nothing.
     """
-    options = PushOptions(private, licence, allow_phrasebook, allow_training_text)
+    stated = [text_licence] if isinstance(text_licence, str) else text_licence
+    options = PushOptions(private, licence, allow_phrasebook, allow_training_text, transformer_only, stated)
     return Destination(repo, options).push(Path(folder).expanduser(), dry_run)
 
 
@@ -106,6 +110,7 @@ def open_destination(
         return None
     destination = Destination(repo, options)
     options.check(manifest)
+    options.warn_before_training(manifest)
     if os.environ.get("RANK", "0") != "0":
         return None
     destination.open()

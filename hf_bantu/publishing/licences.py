@@ -1,5 +1,6 @@
 """What the terms of a run's data, base and teacher let its card claim. When in doubt it claims nothing."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from hf_bantu.errors import SettingsError
@@ -15,6 +16,26 @@ OTHER_LICENCE_NAME = "terms-of-its-sources"
 
 def training_sources(manifest: Manifest) -> list[SourceRecord]:
     return [source for source in manifest.data.sources if {"train", "mono"} & set(source.splits)]
+
+
+def with_text_licences(manifest: Manifest, stated: Sequence[str]) -> Manifest:
+    """Each of `stated` is SOURCE=LICENCE, or a licence alone if only one training source has none."""
+    manifest = manifest.model_copy(deep=True)
+    unlicensed = list(
+        dict.fromkeys(source.name for source in training_sources(manifest) if not source.states_a_licence)
+    )
+    for statement in stated:
+        name, _, licence = (word.strip() for word in statement.rpartition("="))
+        name = name or (unlicensed[0] if len(unlicensed) == 1 else "")
+        if name not in unlicensed or not licence:
+            raise SettingsError(
+                f"--text-license {statement} must give a licence to one source that has none. Write it as "
+                f"SOURCE=LICENCE. The training sources without one are: {', '.join(unlicensed) or 'none'}."
+            )
+        for source in manifest.data.sources:
+            if source.name == name and not source.states_a_licence:
+                source.licence = licence
+    return manifest
 
 
 def data_terms(manifest: Manifest) -> dict[str, list[str]]:

@@ -8,7 +8,7 @@ from hf_bantu.languages import Direction
 from hf_bantu.models import find_family
 from hf_bantu.publishing.licences import OTHER_LICENCE_NAME, default_licence, training_sources
 from hf_bantu.publishing.parts import served_by_others, title_of
-from hf_bantu.records import Manifest, Results
+from hf_bantu.records import Json, Manifest, Results
 from hf_bantu.records.manifest import ROOT, SourceRecord
 from hf_bantu.records.results import Scores
 
@@ -23,9 +23,9 @@ def card_metadata(manifest: Manifest, results: Results) -> ModelCardData:
         language=languages_of(manifest),
         license=licence,
         license_name=OTHER_LICENCE_NAME if licence == "other" else None,
-        library_name="ctranslate2" if manifest.export else find_family(manifest.family).library,
+        library_name=_library(manifest),
         pipeline_tag="translation",
-        tags=["translation", manifest.family, "hf-bantu"],
+        tags=["translation", manifest.families[manifest.parts[0]], "hf-bantu"],
         datasets=_hub_datasets(training_sources(manifest)) or None,
         metrics=["bleu", "chrf"],
         model_name=plain_name(f"{manifest.recipe.name}-{manifest.pair}"),
@@ -33,25 +33,51 @@ def card_metadata(manifest: Manifest, results: Results) -> ModelCardData:
     )
 
 
+def _library(manifest: Manifest) -> str:
+    first = manifest.parts[0]
+    return "ctranslate2" if manifest.converted(first) else find_family(manifest.families[first]).library
+
+
 def _eval_results(manifest: Manifest, results: Results) -> list[EvalResult]:
-    tested_on = [source for source in manifest.data.sources if "test" in source.splits]
-    test_set = _hub_datasets(tested_on) if len(tested_on) == 1 else []
     return [
         EvalResult(
             task_type="translation",
             task_name=f"Translation {direction}",
-            dataset_type=test_set[0] if test_set else "custom",
-            dataset_name=", ".join(plain_name(source.name) for source in tested_on),
-            dataset_config=direction,
+            dataset_type=_dataset_type(sources),
+            dataset_name=", ".join(plain_name(source.name) for source in sources),
+            # The Hub's client merges results whose datasets differ only in name.
+            dataset_config=direction + suffix,
             dataset_split="test",
             metric_type=metric.replace("++", "pp"),
             metric_name=title + whose,
-            metric_value=round(scores.as_json()[metric], 2),
+            metric_value=round(figures[metric], 2),
         )
         for direction in results.scores
         for whose, scores in _labelled_scores(direction, manifest, results).items()
+        for suffix, sources, figures in _test_sets(tested_on(manifest, direction), scores)
         for metric, title in METRICS.items()
     ]
+
+
+def tested_on(manifest: Manifest, direction: str) -> list[SourceRecord]:
+    """Older runs did not record which direction a source was tested in."""
+    record = manifest.data.held_out.get(direction)
+    sources = [source for source in manifest.data.sources if "test" in source.splits]
+    return [source for source in sources if not (record and record.sources) or source.name in record.sources]
+
+
+def _test_sets(sources: list[SourceRecord], scores: Scores) -> list[tuple[str, list[SourceRecord], Json]]:
+    """The whole test set, then each of its sources."""
+    parts = [
+        (f"-{plain_name(name)}", [source for source in sources if source.name == name], figures)
+        for name, figures in scores.by_source.items()
+    ]
+    return [("", sources, scores.as_json()), *parts]
+
+
+def _dataset_type(sources: list[SourceRecord]) -> str:
+    on_the_hub = _hub_datasets(sources) if len(sources) == 1 else []
+    return on_the_hub[0] if on_the_hub else "custom"
 
 
 def _labelled_scores(direction: str, manifest: Manifest, results: Results) -> dict[str, Scores]:

@@ -1,9 +1,12 @@
 """A run that chose among several systems: which serves where, and the run with its own model alone."""
 
+from hf_bantu.errors import SettingsError
 from hf_bantu.records import Manifest, Results
-from hf_bantu.records.manifest import GUIDED, ROOT, StoredHop
+from hf_bantu.records.manifest import GUIDED, RESCORED, ROOT, StoredHop
 
 _TITLES = {"marian": "Transformer", "pretrained": "fine-tuned model", "statistical": "statistical system"}
+# In `Scores.for_selection`: as much as 1 BLEU and 2 chrF together.
+CLEARLY_WORSE = 4
 
 
 def other_parts(manifest: Manifest) -> list[str]:
@@ -12,6 +15,8 @@ def other_parts(manifest: Manifest) -> list[str]:
 
 
 def title_of(system: str, manifest: Manifest) -> str:
+    if system == RESCORED:
+        return "two systems together"
     if system == GUIDED:
         return f"guided {title_of(ROOT, manifest)}"
     family = manifest.families[system]
@@ -22,6 +27,13 @@ def served_by_others(manifest: Manifest) -> dict[str, str]:
     """The system of each direction that needs a part beside the run's own model."""
     others = set(other_parts(manifest))
     return {name: first.system for name, [first, *_] in manifest.routes.items() if others & set(first.parts)}
+
+
+def check_has_own_network(manifest: Manifest) -> None:
+    if all(manifest.families[part] == "statistical" for part in manifest.parts):
+        raise SettingsError(
+            "This model holds a statistical system and no network. Leave out --transformer-only."
+        )
 
 
 def own_model_alone(manifest: Manifest, results: Results) -> tuple[Manifest, Results]:
@@ -47,6 +59,24 @@ def own_model_alone(manifest: Manifest, results: Results) -> tuple[Manifest, Res
     }
     measures = {"scores": scores, "likelihood": likelihood}
     return manifest.model_copy(update=alone), results.model_copy(update=measures)
+
+
+def winners_alone(manifest: Manifest) -> Manifest:
+    """Without the parts that no direction is translated by."""
+    return manifest.model_copy(
+        update={"parts": [part for part in manifest.parts if part in manifest.routed_parts]}
+    )
+
+
+def clear_losses(manifest: Manifest, results: Results) -> list[str]:
+    """For each direction in which the run's own model alone is clearly worse on dev: both scores."""
+    return [
+        f"{direction} on dev: the {title_of(ROOT, manifest)} alone has BLEU {own.bleu:.1f} and chrF "
+        f"{own.chrf:.1f}, against {best.bleu:.1f} and {best.chrf:.1f} for the {title_of(system, manifest)}."
+        for direction, system in served_by_others(manifest).items()
+        for own, best in [(results.parts[ROOT].dev[direction], results.parts[system].dev[direction])]
+        if best.for_selection - own.for_selection > CLEARLY_WORSE
+    ]
 
 
 def describe_change(manifest: Manifest, results: Results) -> list[str]:

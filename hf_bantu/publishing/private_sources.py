@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from hf_bantu.records import Manifest
+from hf_bantu.records import Manifest, Results
 from hf_bantu.records.manifest import DataRecord, SourceRecord
 from hf_bantu.system.files import read_json
 from hf_bantu.tokenization import TOKENIZER_FILE
@@ -34,7 +34,12 @@ def public_data(data: DataRecord) -> DataRecord:
         return SourceRecord(**{**kept, "name": names.get(source.name, source.name)})
 
     options = data.options.model_copy(update={"columns": None}) if names else data.options
-    return data.model_copy(update={"sources": list(map(public, data.sources)), "options": options})
+    held_out = {
+        direction: record.model_copy(update={"sources": [names.get(name, name) for name in record.sources]})
+        for direction, record in data.held_out.items()
+    }
+    sources = list(map(public, data.sources))
+    return data.model_copy(update={"sources": sources, "options": options, "held_out": held_out})
 
 
 def public_manifest(manifest: Manifest) -> Manifest:
@@ -42,6 +47,21 @@ def public_manifest(manifest: Manifest) -> Manifest:
     public.data = public_data(manifest.data)
     for continuation in public.request.continuations:
         continuation.sources = [names.get(name, name) for name in continuation.sources]
+    return public
+
+
+def public_results(results: Results, data: DataRecord) -> Results:
+    """Scores by source name their sources."""
+    names, public = public_names(data), results.model_copy(deep=True)
+    of_parts = (
+        scores
+        for part in public.parts.values()
+        for split in (part.dev, part.test)
+        for scores in split.values()
+    )
+    for scores in (*public.scores.values(), *of_parts):
+        if scores.by_source:
+            scores.by_source = {names.get(name, name): own for name, own in scores.by_source.items()}
     return public
 
 

@@ -9,7 +9,8 @@ from hf_bantu.errors import RunError
 from hf_bantu.records.record import Json, Record
 
 ROOT = "."  # the part that lies in the run's folder itself
-GUIDED = "guided"  # that part with another as its guide, where results name it beside the parts
+# That part together with another, where results name it beside the parts. Only release 0.2 made guided runs.
+RESCORED, GUIDED = "rescored", "guided"
 EXPORT_VERSION = 1
 
 
@@ -69,6 +70,7 @@ class HeldOutRecord(Record):
     given: bool  # or else the test set was split off
     copies: int  # of dev and test sentences, removed
     near_copies: int  # kept
+    sources: list[str] = []  # of the test set, once the run is finished
 
 
 class DataRecord(Record):
@@ -157,19 +159,27 @@ class Guide(Record):
     strength: float = Field(gt=0, allow_inf_nan=False)
 
 
+class Rescoring(Record):
+    """The statistical part whose candidates join a network's, and the weights that choose among them all."""
+
+    part: OwnPath
+    weights: dict[str, Annotated[float, Field(allow_inf_nan=False)]]
+
+
 class StoredHop(Record):
     part: OwnPath
     direction: DirectionName
+    rescoring: Rescoring | None = None
     guide: Guide | None = None
 
     @property
     def parts(self) -> list[str]:
-        return [self.part, self.guide.part] if self.guide else [self.part]
+        return [self.part, *(other.part for other in (self.rescoring, self.guide) if other)]
 
     @property
     def system(self) -> str:
         """Its key in the results' `parts`."""
-        return GUIDED if self.guide else self.part
+        return RESCORED if self.rescoring else GUIDED if self.guide else self.part
 
 
 class ExportRecord(Record):
@@ -177,7 +187,7 @@ class ExportRecord(Record):
 
     format_version: int
     quantization: str = "float32"
-    decoding: dict[str, Json]  # by part
+    decoding: dict[str, Json]  # of each network. A statistical part is as it was in the run.
     check: Json = {}
 
     @field_validator("format_version")
@@ -211,7 +221,11 @@ class Manifest(Record):
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
-        described = set(self.families) & set(self.export.decoding if self.export else self.parts)
+        described = {
+            part
+            for part, family in self.families.items()
+            if not self.export or part in self.export.decoding or family == "statistical"
+        }
         if not self.routed_parts <= set(self.parts) <= described or set(self.directions) != set(self.routes):
             raise ValueError("its parts, families, directions and routes do not agree")
         return self
@@ -219,6 +233,10 @@ class Manifest(Record):
     @property
     def routed_parts(self) -> set[str]:
         return {part for hops in self.routes.values() for hop in hops for part in hop.parts}
+
+    def converted(self, part: str) -> Json | None:
+        """How to decode with a part, if it is in CTranslate2's format."""
+        return self.export.decoding.get(part) if self.export else None
 
     def settings_of(self, family: str) -> Json:
         return self.settings if family == self.family else self.other_settings.get(family, {})

@@ -7,6 +7,8 @@ from pydantic import Field
 from hf_bantu.records.record import Json, Record
 
 MOSTLY = 0.5
+BLEU_WEIGHT = 2  # against chrF, which moves about twice as far for the same change
+LENGTH_WEIGHT = 50
 
 
 class Likelihood(Record):
@@ -28,6 +30,8 @@ class Scores(Likelihood):
     whole_set: dict[str, int | float] | None = None  # the figures with those rows, if there are any
     edits: dict[str, int] | None = None  # what was mended in the model's own output
     fallback: float | None = None  # the share of sentences that were copied, as the model gave nothing
+    intervals: dict[str, list[float]] = {}  # by metric: the ends of its 95% interval
+    by_source: dict[str, Json] = {}  # the figures of each source of the test set, if it has several
     signatures: dict[str, str] = {}
     notes: dict[str, str] = {}
 
@@ -35,6 +39,17 @@ class Scores(Likelihood):
     def is_mostly_fallback(self) -> bool:
         """Then the scores are the source's, not the model's."""
         return (self.fallback or 0) > MOSTLY
+
+    @property
+    def for_selection(self) -> float:
+        """The one number that models are chosen by on dev.
+
+        BLEU alone is noisy on so few sentences. chrF rewards long word salad, so extra length is charged for.
+        """
+        if self.is_mostly_fallback:
+            return 0
+        too_long = max(0.0, (self.length_ratio or 1) - 1)
+        return max(0.0, BLEU_WEIGHT * self.bleu + self.chrf - LENGTH_WEIGHT * too_long)
 
 
 class Cost(Record):

@@ -52,6 +52,8 @@ def finish_folder(
     results.scores = _test_scores(folder, manifest, translator, corpus, device)
     results.likelihood = _likelihoods(translator, corpus, results)
     selection.score_the_others(results)
+    for name, record in manifest.data.held_out.items():
+        record.sources = list(dict.fromkeys(corpus.pairs("test", Direction.parse(name))["origin"][:]))
     record_files(folder, manifest, Corrections.of(list(spec.memory)))
     write_record(folder / MANIFEST, manifest)
     write_card(folder, manifest, results)
@@ -64,7 +66,7 @@ def _test_scores(
 ) -> dict[str, Scores]:
     faster = None
     if manifest.settings.get("scoring_engine") == "ctranslate2" and find_family(manifest.family).exports:
-        faster = open_translator(folder, manifest, "ctranslate2", "cuda" if device == "cuda" else "cpu")
+        faster = open_translator(folder, manifest, "ctranslate2", "auto" if device == "cuda" else "cpu")
     scores = {
         name: score_test_split(folder, translator, TestSet.of_corpus(corpus, Direction.parse(name)), faster)
         for name in translator.directions

@@ -12,27 +12,33 @@ from hf_bantu.evaluation.measuring import SAMPLE_PAIRS, score_direction
 from hf_bantu.evaluation.testset import TestSet
 from hf_bantu.languages import Direction
 from hf_bantu.loading import translator_over
+from hf_bantu.models.rescoring import DEFAULT_WEIGHTS, Rescorer
+from hf_bantu.models.rescoring_weights import tuned
+from hf_bantu.models.statistical.engine import StatisticalEngine
 from hf_bantu.publishing.parts import title_of
 from hf_bantu.records import Manifest, Results
-from hf_bantu.records.manifest import ROOT, Guide, StoredHop
+from hf_bantu.records.manifest import ROOT, Rescoring, StoredHop
 from hf_bantu.records.results import PartScores, Scores
 from hf_bantu.runner.spec.run_spec import RunSpec
-from hf_bantu.translation.engines.engine import Engine
-from hf_bantu.translation.engines.guided import GuidableEngine
+from hf_bantu.translation.engines.engine import Engine, RescoringNetwork
 
 logger = logging.getLogger(__name__)
 
-STRENGTH = 0.6  # of a guide's pull; dev hardly differed from 0.4 to 0.8
-CLOSE = 0.75  # if the worse model has less of the better's dev score, both together are not worth the time
+GLANCE = 32  # sentences, which are enough to see that a network is far behind
+CLOSE = 0.6  # a model with less of the other's dev score is far behind, and no help to it
+TUNING_PAIRS = 300
 
 
 class Candidate(NamedTuple):
     hop: StoredHop
     dev: Scores
 
-    def dev_score(self) -> float:
-        """chrF alone rewards word salad, and BLEU alone is noisy on so few sentences."""
-        return 0 if self.dev.is_mostly_fallback else self.dev.bleu + self.dev.chrf
+    def rank(self) -> tuple[bool, bool, float]:
+        return not _is_a_glance(self.dev), not self.dev.is_mostly_fallback, self.dev.for_selection
+
+
+def _is_a_glance(scores: Scores) -> bool:
+    return "sentences" in scores.notes
 
 
 @dataclass(frozen=True)
@@ -56,13 +62,11 @@ class ModelSelection:
                     "%s has no dev pairs to choose a model by, so it keeps the first. Give --dev.", name
                 )
                 continue
-            dev = dev.select(np.linspace(0, len(dev) - 1, min(len(dev), SAMPLE_PAIRS)).astype(int))
-            candidates = self._candidates(parts_offered, dev)
+            candidates = self._candidates(parts_offered, dev.sample(SAMPLE_PAIRS))
             for candidate in candidates:
                 found.setdefault(candidate.hop.system, PartScores(dev={}, test={})).dev[name] = candidate.dev
-            writing = [candidate for candidate in candidates if not candidate.dev.is_mostly_fallback]
-            # Of equals the first, so a guide must gain something.
-            best = max(writing or candidates, key=Candidate.dev_score)
+            # Of equals the first, so the two together must gain something.
+            best = max(candidates, key=Candidate.rank)
             self.manifest.routes[name] = [best.hop]
             self._announce(best, candidates)
         return found
@@ -75,18 +79,41 @@ class ModelSelection:
                     own.test[name] = routed
                 elif system == ROOT or (system in self.engines and name in own.dev):
                     test = TestSet.of_corpus(self.spec.corpus, Direction.parse(name))
-                    own.test[name] = self._score(StoredHop(part=system, direction=name), test)
+                    hop = StoredHop(part=system, direction=name)
+                    is_far_behind = name in own.dev and _is_a_glance(own.dev[name])
+                    own.test[name] = self._glance(hop, test) if is_far_behind else self._score(hop, test)
 
     def _candidates(self, parts_offered: list[str], dev: TestSet) -> list[Candidate]:
-        """Each part alone, and the run's own model with the best of the others as its guide."""
-        hops = [StoredHop(part=part, direction=str(dev.direction)) for part in parts_offered]
-        own, *others = candidates = [Candidate(hop, self._score(hop, dev)) for hop in hops]
-        other = max(others, key=Candidate.dev_score)
-        worse, better = sorted([own.dev_score(), other.dev_score()])
-        if isinstance(self.engines[own.hop.part], GuidableEngine) and worse >= CLOSE * better:
-            guided = own.hop.model_copy(update={"guide": Guide(part=other.hop.part, strength=STRENGTH)})
-            candidates.append(Candidate(guided, self._score(guided, dev)))
-        return candidates
+        """Each part alone, and the run's own model together with the best of the others."""
+        first, *hops = (StoredHop(part=part, direction=str(dev.direction)) for part in parts_offered)
+        others = [Candidate(hop, self._score(hop, dev)) for hop in hops]
+        other = max(others, key=Candidate.rank)
+        if len(dev) > 2 * GLANCE:
+            glance = self._glance(first, dev)
+            if glance.for_selection < CLOSE * self._glance(other.hop, dev).for_selection:
+                return [Candidate(first, glance), *others]
+        own = Candidate(first, self._score(first, dev))
+        worse, better = sorted([own.dev.for_selection, other.dev.for_selection])
+        together = self._together(first, other.hop, dev) if worse >= CLOSE * better else None
+        return [own, *others, *([Candidate(together, self._score(together, dev))] if together else [])]
+
+    def _together(self, own: StoredHop, other: StoredHop, dev: TestSet) -> StoredHop | None:
+        network, statistical = self.engines[own.part], self.engines[other.part]
+        if not (isinstance(network, RescoringNetwork) and isinstance(statistical, StatisticalEngine)):
+            return None
+        rows = dev.sample(TUNING_PAIRS)
+        logger.info("Tuning the two systems together on %d dev pairs, %s.", len(rows), dev.direction)
+        pairs = list(zip(rows.sources, rows.references[0], strict=True))
+        rescorer = tuned(Rescorer(network, statistical, DEFAULT_WEIGHTS), pairs, dev.direction)
+        return own.model_copy(
+            update={"rescoring": Rescoring(part=other.part, weights=dict(rescorer.weights))}
+        )
+
+    def _glance(self, hop: StoredHop, rows: TestSet) -> Scores:
+        unseen = rows.select(np.flatnonzero(~self.trained_on.seen(rows.sources, *rows.references)))
+        scores = self._score(hop, (unseen or rows).sample(GLANCE))
+        scores.notes["sentences"] = "Only a few, since it was far behind on dev."
+        return scores
 
     def _score(self, hop: StoredHop, rows: TestSet) -> Scores:
         translator = translator_over(self.engines, {**self.manifest.routes, hop.direction: [hop]})

@@ -1,3 +1,8 @@
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import ctranslate2
 import pytest
 import torch
 from huggingface_hub import ModelCard
@@ -10,6 +15,8 @@ from hf_bantu.records import read_manifest, read_results
 from hf_bantu.system.files import write_json
 from tests import made_up
 from tests.made_up import without_hashes
+
+STORED = Path(__file__).parents[1] / "stored"
 
 
 @pytest.mark.parametrize("fixture", ["learnt_run", "pivot_run"])
@@ -45,6 +52,29 @@ def test_an_export_that_differs_is_not_kept(run, tmp_path):
     with pytest.raises(RunError, match="does not translate as the run does"):
         hf_bantu.export(run, tmp_path / "export")
     assert list(tmp_path.iterdir()) == [run]
+
+
+def test_a_gpu_without_cublas_is_passed_over(monkeypatch, caplog):
+    translator = ctranslate2.Translator
+
+    def fail(*_, **__):
+        raise RuntimeError("Library libcublas.so.12 is not found or cannot be loaded")
+
+    def opened(folder, device, **options):
+        return SimpleNamespace(translate_batch=fail) if device == "cuda" else translator(folder, **options)
+
+    monkeypatch.setattr(ctranslate2, "get_cuda_device_count", lambda: 1)
+    monkeypatch.setattr(ctranslate2, "Translator", opened)
+    assert hf_bantu.load(STORED / "export-2").translate("red dog runs", to="zu") == "za zi zu"
+    assert "libcublas" in caplog.text
+    with pytest.raises(SettingsError, match=r"libcublas.*--device cpu"):
+        hf_bantu.load(STORED / "export-2", device="cuda")
+
+
+def test_without_torch_a_run_is_refused_with_the_way_on(monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    with pytest.raises(SettingsError, match="hf-bantu export"):
+        hf_bantu.load(STORED / "run-2")
 
 
 def test_nothing_is_overwritten(run):

@@ -6,6 +6,7 @@ import runpy
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import nbformat
@@ -63,6 +64,15 @@ def test_the_space_s_command_serves_a_model_from_the_hub(hub, pivot_run, tmp_pat
     assert answer.json() == {
         "translation": hf_bantu.load(tmp_path / "export").translate("red dog runs", to="zu")
     }
+
+
+def test_the_requirements_for_translating_are_the_package_s_own():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    declared = set(project["dependencies"]).union(*project["optional-dependencies"].values())
+    listed = [
+        line for line in (ROOT / "requirements-translate.txt").read_text().splitlines() if line[0] != "#"
+    ]
+    assert set(listed) <= declared and not [line for line in listed if line.startswith("torch")]
 
 
 def test_the_notebook_goes_from_a_spreadsheet_to_a_pushed_model(hub, made_up_corpus, tmp_path, monkeypatch):

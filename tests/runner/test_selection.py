@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from collections import Counter
 from types import SimpleNamespace
 
 import pytest
@@ -16,10 +17,13 @@ from hf_bantu.models.statistical.engine import StatisticalEngine
 from hf_bantu.plan.stored import stored_plan
 from hf_bantu.records import read_manifest
 from hf_bantu.records.results import Scores
+from hf_bantu.runner import selection
 from hf_bantu.runner.kept import kept_corpus
 from hf_bantu.runner.selection import ModelSelection
 from hf_bantu.translation.engines.engine import Translation
 from tests import made_up
+
+PHRASES = "statistical-en-zu"
 
 
 def test_an_untrained_network_loses_to_the_statistical_system_and_still_loads_alone(trained):
@@ -30,7 +34,7 @@ def test_an_untrained_network_loses_to_the_statistical_system_and_still_loads_al
     assert results["scores"]["en-zu"] == phrases["test"]["en-zu"]
     assert network["test"]["en-zu"]["chrf"] < 50
     assert results["training"]["steps"] == 4
-    assert "guided" not in results["parts"]
+    assert "rescored" not in results["parts"]
     assert hf_bantu.load(run).translate("big red dog runs", to="zu") == "zwe za zi zu"
     assert type(AutoModelForSeq2SeqLM.from_pretrained(run)).__name__ == "MarianMTModel"
 
@@ -90,28 +94,46 @@ def test_both_models_gain_the_pairs_that_share_a_related_sentence(made_up_corpus
     assert [stage["joined_pairs"] for stage in stages if stage["kind"] == "train"] == [2, 2, 2]
 
 
-@pytest.mark.parametrize(
-    ("network", "phrases", "guided", "winner"),
-    [
-        ((10, 40), (5, 44), (9, 40), "."),  # BLEU and chrF count alike
-        ((10, 40), (5, 46), (9, 40), "statistical-en-zu"),
-        ((10, 40), (5, 46), (11, 41), "guided"),
-        ((10, 40), (10, 40), (10, 40), "."),  # a second system must gain something
-        ((3, 30), (10, 40), (99, 99), "statistical-en-zu"),  # too far apart to be tried together
-        ((5, 20, 0.9), (0, 0), (99, 99, 0.9), "statistical-en-zu"),  # the network's scores are the source's
-    ],
-)
-def test_the_rule_by_which_recommended_chooses(trained, monkeypatch, network, phrases, guided, winner):
-    run = trained("recommended", 4)
-    manifest, figures = read_manifest(run), {".": network, "statistical-en-zu": phrases, "guided": guided}
+def choose(run, monkeypatch, figures, dev_pairs=20):
+    """The winner where each system has these figures, and how many dev sentences each one translated."""
+    manifest, translated = read_manifest(run), Counter()
 
     def score(_, hop, rows):
-        bleu, chrf, *fallback = figures[hop.system]
-        return Scores(bleu=bleu, chrf=chrf, chrf_plus=chrf, fallback=sum(fallback))
+        translated[hop.system] += len(rows)
+        named = dict(zip(("bleu", "chrf", "length_ratio", "fallback"), figures[hop.system], strict=False))
+        return Scores(**named, chrf_plus=0)
 
     monkeypatch.setattr(ModelSelection, "_score", score)
-    plan = stored_plan(manifest)
-    spec = SimpleNamespace(plan=plan, routes=plan.routes(Direction("en", "zu")), corpus=kept_corpus(run))
+    monkeypatch.setattr(selection, "tuned", lambda rescorer, *_: rescorer)
+    plan, corpus = stored_plan(manifest), kept_corpus(run)
+    for bitext in corpus.bitexts:
+        bitext.pairs *= dev_pairs // 20 if bitext.split == "dev" else 1
+    spec = SimpleNamespace(plan=plan, routes=plan.routes(Direction("en", "zu")), corpus=corpus)
     engines = {part: open_part(run, part, manifest, None, "cpu") for part in manifest.parts}
     ModelSelection(spec, manifest, engines, Fingerprints.of([])).choose_routes()
-    assert manifest.routes["en-zu"][0].system == winner
+    return manifest.routes["en-zu"][0].system, translated
+
+
+@pytest.mark.parametrize(
+    ("network", "phrases", "together", "winner"),
+    [
+        ((10, 40), (5, 49), (9, 40), "."),  # a point of BLEU counts as two of chrF
+        ((10, 40), (5, 51), (9, 40), PHRASES),
+        ((10, 40), (5, 51), (11, 41), "rescored"),
+        ((10, 40), (10, 40), (10, 40), "."),  # a second system must gain something
+        ((2, 25, 0.9), (1.0, 38.4, 1.4), (0, 0), "."),  # the scores of word salad by IBM Model 1
+        ((10, 40), (5, 44), (8, 50, 1.3), "."),  # nor can tuning win by writing more
+        ((1, 25), (10, 40), (99, 99), PHRASES),  # too far apart to be tried together
+        ((5, 20, 1, 0.9), (0, 0), (99, 99, 1, 0.9), PHRASES),  # the network's scores are the source's
+    ],
+)
+def test_the_rule_by_which_recommended_chooses(trained, monkeypatch, network, phrases, together, winner):
+    figures = {".": network, PHRASES: phrases, "rescored": together}
+    assert choose(trained("recommended", 4), monkeypatch, figures)[0] == winner
+
+
+def test_a_network_that_is_far_behind_translates_only_a_few_sentences(trained, monkeypatch):
+    winner, translated = choose(
+        trained("recommended", 4), monkeypatch, {".": (1, 15), PHRASES: (10, 40)}, 400
+    )
+    assert winner == PHRASES and translated["."] <= 32 and translated[PHRASES] >= 400

@@ -43,16 +43,23 @@ class Decoder:
         self.past = torch.cat([self.past, self.itself.expand(len(ids), -1, -1)], 2)
         states = embed(self.model.model.decoder, ids, self.position)
         for layer, written, source in zip(self.layers, self.written, self.source, strict=True):
-            own = layer.self_attn
-            memory = self._write(
-                written, [_split_heads(own, own.k_proj(states)), _split_heads(own, own.v_proj(states))]
-            )
-            states = layer.self_attn_layer_norm(states + _attend(own, states, memory, self.past[:, None]))
-            attended = _attend(layer.encoder_attn, states, source, self.source_mask)
-            states = layer.encoder_attn_layer_norm(states + attended)
-            states = layer.final_layer_norm(states + feed_forward(layer, states))
+            memory = self._write(written, _own_memory(layer, states))
+            states = self._layer(layer, states, memory, self.past[:, None], source)
         self.position += 1
         return logits_of(self.model, states)
+
+    def read_tree(self, ids: Tensor, positions: Tensor, past: Tensor) -> Tensor:
+        """Many tokens of one sentence at once. `past` [tokens, tokens] says which of them each follows."""
+        states = embed(self.model.model.decoder, ids, positions)[None]
+        for layer, source in zip(self.layers, self.source, strict=True):
+            states = self._layer(layer, states, _own_memory(layer, states), past, source)
+        return logits_of(self.model, states[0])
+
+    def _layer(self, layer: Any, states: Tensor, memory: Memory, past: Tensor, source: Memory) -> Tensor:
+        states = layer.self_attn_layer_norm(states + _attend(layer.self_attn, states, memory, past))
+        attended = _attend(layer.encoder_attn, states, source, self.source_mask)
+        states = layer.encoder_attn_layer_norm(states + attended)
+        return layer.final_layer_norm(states + feed_forward(layer, states))
 
     def _write(self, written: Memory, new: Memory) -> Memory:
         """Add the newest keys and values, and return all that are in use."""
@@ -71,6 +78,11 @@ class Decoder:
         self.past, self.source_mask = self.past[sentences], self.source_mask[sentences]
         for parts in (*self.written, *self.source):
             parts[:] = [part.index_select(0, sentences) for part in parts]
+
+
+def _own_memory(layer: Any, states: Tensor) -> Memory:
+    own = layer.self_attn
+    return [_split_heads(own, own.k_proj(states)), _split_heads(own, own.v_proj(states))]
 
 
 def _split_heads(attention: Any, projected: Tensor) -> Tensor:

@@ -11,14 +11,15 @@ from hf_bantu.languages import Direction
 from hf_bantu.models.marian.guidance import Guidance
 from hf_bantu.models.marian.model import open_model
 from hf_bantu.models.marian.packed import predict, predict_slots
-from hf_bantu.models.marian.search import can_follow, search
+from hf_bantu.models.marian.rescoring import log_probs
+from hf_bantu.models.marian.search import Hypothesis, can_follow, search
 from hf_bantu.tokenization import Vocabulary
-from hf_bantu.translation.engines.engine import Translation
+from hf_bantu.translation.engines.engine import LogProb, RescoringNetwork, Translation
 from hf_bantu.translation.engines.guided import GuidableEngine
 from hf_bantu.translation.engines.transformers_engine import TaggedEngine
 
 
-class MarianEngine(TaggedEngine, GuidableEngine):
+class MarianEngine(TaggedEngine, GuidableEngine, RescoringNetwork):
     @property
     def runs_in_lanes(self) -> bool:
         return not self.model.config.attention_dropout
@@ -30,6 +31,23 @@ class MarianEngine(TaggedEngine, GuidableEngine):
 
     def predict_slots(self, batch: Batch, dropout: Tensor, compiled: bool) -> Tensor:
         return predict_slots(self.model, batch, dropout, compiled)
+
+    def candidates(self, texts: Sequence[str], direction: Direction, beams: int | None) -> list[list[str]]:
+        if not can_follow(self.model.generation_config):
+            return [[translation.text] for translation in self.translate(texts, direction, beams)]
+        sources, width = self.encode_sources(texts, direction), self._width(beams)
+        found = self._batcher().map(lambda batch: self._search(batch, width), sources, width)
+        return [self.decode([hypothesis.ids for hypothesis in hypotheses]) for hypotheses in found]
+
+    def log_probs(
+        self, texts: Sequence[str], candidates: Sequence[Sequence[str]], direction: Direction
+    ) -> list[list[LogProb]]:
+        found = []
+        for source, offered in zip(self.encode_sources(texts, direction), candidates, strict=True):
+            targets = [ids[: self.positions] for ids in self.encode_targets(offered, direction)]
+            totals = log_probs(self.model.eval(), source, targets)
+            found.append(list(map(LogProb, totals, map(len, targets))))
+        return found
 
     def translate_towards(
         self,
@@ -47,7 +65,7 @@ class MarianEngine(TaggedEngine, GuidableEngine):
             guidance = Guidance([draft_of[tuple(source)] for source in batch], strength, start_id, device)
             if not can_follow(self.model.generation_config):
                 return self._scored(batch, self._generated_ids(batch, direction, width, guidance))
-            outputs, _ = self._search(batch, width, guidance)
+            outputs = [best.ids for best, *_ in self._search(batch, width, guidance)]
             return self._scored(batch, Side.of(outputs).to(device).filled(self.pad_id))
 
         return self._batcher().map(generate, sources, width)
@@ -55,13 +73,13 @@ class MarianEngine(TaggedEngine, GuidableEngine):
     def _generate(self, sources: Sentences, direction: Direction, beams: int) -> list[Translation]:
         if not can_follow(self.model.generation_config):
             return super()._generate(sources, direction, beams)
-        outputs, scores = self._search(sources, beams)
+        outputs, scores = zip(*(best for best, *_ in self._search(sources, beams)), strict=True)
         return list(map(Translation, self.decode(outputs), scores))
 
     @torch.inference_mode()
     def _search(
         self, sources: Sentences, beams: int, guidance: Guidance | None = None
-    ) -> tuple[list[list[int]], list[float]]:
+    ) -> list[list[Hypothesis]]:
         limits = [self.output_limit(len(source)) for source in sources]
         return search(self.model.eval(), sources, limits, beams, guidance)
 

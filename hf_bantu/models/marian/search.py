@@ -1,5 +1,7 @@
 """The beam search of `generate`, which here stops working on a sentence once it is settled."""
 
+from typing import NamedTuple
+
 import torch
 from torch import Tensor
 from transformers import GenerationConfig, MarianMTModel
@@ -19,6 +21,11 @@ def can_follow(config: GenerationConfig) -> bool:
     return config.to_diff_dict().keys() <= FOLLOWED_OPTIONS
 
 
+class Hypothesis(NamedTuple):
+    ids: list[int]
+    score: float  # the mean log probability of its tokens, less any guidance
+
+
 class Finished:
     """A sentence's best translations so far, one for each beam. Scores are penalised for length."""
 
@@ -35,8 +42,8 @@ class Finished:
 
 def search(
     model: MarianMTModel, sources: Sentences, limits: list[int], beams: int, guidance: Guidance | None = None
-) -> tuple[list[list[int]], list[float]]:
-    """The best translation of each source, and the mean log probability of its tokens, less any guidance.
+) -> list[list[Hypothesis]]:
+    """The best translations of each source, one for each beam, the best first.
 
     With its </s>, a translation is no longer than its limit.
     """
@@ -83,8 +90,10 @@ def search(
             decoder.keep(kept)
             if guidance:
                 guidance.keep(kept)
-    best = [result.ranked[0] for result in finished]
-    return [row for _, row in best], [score * (len(row) - 1) ** (penalty - 1) for score, row in best]
+    return [
+        [Hypothesis(row, score * (len(row) - 1) ** (penalty - 1)) for score, row in result.ranked]
+        for result in finished
+    ]
 
 
 def _next_token_log_probs(

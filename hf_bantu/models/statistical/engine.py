@@ -10,6 +10,7 @@ import numpy as np
 from hf_bantu.languages import Direction
 from hf_bantu.models.statistical.compiling import side_by_side
 from hf_bantu.models.statistical.decoder import FARTHEST, paths, search
+from hf_bantu.models.statistical.fluency import Fluency
 from hf_bantu.models.statistical.options import FEATURES, Model, source_pieces
 from hf_bantu.models.statistical.subwords import ANY_NUMBER, UNKNOWN, SourceSubwords, Subword, join
 from hf_bantu.translation.engines.engine import Alignment, Engine, Translation
@@ -64,6 +65,19 @@ class StatisticalEngine(Engine):
             return Translation(join(self.subwords_of(found), text), score / (len(found.source) + EDGES))
 
         return side_by_side(translate, texts, None)
+
+    def candidates(self, text: str, draws: int) -> dict[str, float]:
+        """Distinct translations with their scores, the best first."""
+        found = self.search(self.source_subwords.split(text), draws=draws)
+        scores = (found.features @ self.weight_vector).tolist()
+        distinct: dict[str, float] = {}
+        for rank in sorted(range(len(scores)), key=lambda rank: -scores[rank]):
+            distinct.setdefault(join(self.subwords_of(found, rank), text), scores[rank])
+        return distinct
+
+    @cached_property
+    def fluency(self) -> Fluency:
+        return Fluency(self.model, self.target_texts)
 
     def subwords_of(self, found: Paths, rank: int = 0) -> list[Subword]:
         """With the source's own text for what is copied, and its numbers."""

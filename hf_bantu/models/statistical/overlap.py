@@ -1,4 +1,4 @@
-"""How many n-grams a translation shares with another. Tuning scores too many for sacrebleu."""
+"""How many n-grams a translation shares with others. Tuning and rescoring have too many for sacrebleu."""
 
 from collections.abc import Sequence
 
@@ -10,6 +10,8 @@ WORD_ORDER, CHARACTER_ORDER = 4, 6
 ORDERS = WORD_ORDER + CHARACTER_ORDER
 _IS_LETTER = np.array([chr(code).isalnum() or chr(code) in "-'" for code in range(0x2100)])
 _SLOTS = 2**13  # for each order. In a text with nearly so many n-grams, some would be taken for others.
+_VOTE_SLOTS = 2**15
+AGREEMENT = ("words", "word_pairs", "five_letters")
 
 
 def shared_ngrams(translations: Sequence[str], reference: str) -> np.ndarray:
@@ -17,9 +19,49 @@ def shared_ngrams(translations: Sequence[str], reference: str) -> np.ndarray:
 
     The orders are 1 to 4 words, as BLEU has them, then 1 to 6 characters, as chrF has.
     """
-    texts = [reference, *translations]
-    characters = np.frombuffer("".join(texts).encode("utf-32-le"), np.uint32)
-    return _count(characters, np.cumsum([0, *map(len, texts)]))
+    return _count(*_end_to_end([reference, *translations]))
+
+
+def agreement(texts: Sequence[str], votes: np.ndarray) -> np.ndarray:
+    """(texts, systems, AGREEMENT): for each distinct n-gram of a text, the votes of the texts that have it.
+
+    `votes` is (texts, systems).
+    """
+    return _agree(*_end_to_end(texts), votes)
+
+
+def comparable(text: str) -> str:
+    """The search leaves the first capital to a later step."""
+    text = text.lstrip()
+    return text[:1].lower() + text[1:]
+
+
+def _end_to_end(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    return np.frombuffer("".join(texts).encode("utf-32-le"), np.uint32), np.cumsum([0, *map(len, texts)])
+
+
+@compiled
+def _agree(characters: np.ndarray, starts: np.ndarray, votes: np.ndarray) -> np.ndarray:
+    found = np.zeros((*votes.shape, len(AGREEMENT)))
+    for kind, (are_words, order) in enumerate(((True, 1), (True, 2), (False, 5))):
+        totals, stamps = np.zeros((_VOTE_SLOTS, votes.shape[1])), np.full(_VOTE_SLOTS, -1, np.int32)
+        held = []
+        for text in range(len(votes)):
+            units = _units(characters[starts[text] : starts[text + 1]], are_words)
+            for start in range(len(units) - order + 1):
+                code = 0
+                for at in range(start, start + order):
+                    code = (code + units[at]) * 0x2545F4914F6CDD1D
+                slot = (code >> 48) & (_VOTE_SLOTS - 1)
+                if stamps[slot] != text:
+                    stamps[slot] = text
+                    held.append((text, slot))
+                    for system in range(votes.shape[1]):
+                        totals[slot, system] += votes[text, system]
+        for text, slot in held:
+            for system in range(votes.shape[1]):
+                found[text, system, kind] += totals[slot, system]
+    return found
 
 
 @compiled

@@ -17,7 +17,7 @@ from torch.nn.utils.rnn import pad_sequence
 from hf_bantu.models.statistical.compiling import side_by_side
 from hf_bantu.models.statistical.engine import StatisticalEngine
 from hf_bantu.models.statistical.options import FEATURES, OF_WORDS
-from hf_bantu.models.statistical.overlap import ORDERS, WORD_ORDER, shared_ngrams
+from hf_bantu.models.statistical.overlap import ORDERS, WORD_ORDER, comparable, shared_ngrams
 from hf_bantu.models.statistical.subwords import ANY_NUMBER, UNKNOWN, with_one_number
 from hf_bantu.records import Json
 
@@ -39,7 +39,7 @@ class Pool:
     def __init__(self, engine: StatisticalEngine, source: str, reference: str) -> None:
         self.source = engine.source_subwords.split(source)
         self.copies = [ANY_NUMBER if subword.is_number else subword.text for subword in self.source]
-        self.reference = _comparable(with_one_number(reference))
+        self.reference = comparable(with_one_number(reference))
         self.features: list[np.ndarray] = []
         self.counts: list[np.ndarray] = []
 
@@ -49,17 +49,11 @@ class Pool:
         texts = np.array([*engine.target_texts, *self.copies], object)
         tokens, starts = found.pieces[:, 0], found.pieces[:, 1]
         pieces = texts[np.where(tokens == UNKNOWN, len(engine.target_texts) + starts, tokens)].tolist()
-        translations = [_comparable("".join(pieces[start:end])) for start, end in pairwise(found.starts)]
+        translations = [comparable("".join(pieces[start:end])) for start, end in pairwise(found.starts)]
         counts = shared_ngrams(translations, self.reference).reshape(len(translations), -1)
         self.features.append(found.features.astype(np.float32))
         self.counts.append(np.column_stack([counts, self.features[-1][:, OF_WORDS]]))
         return self.counts[-1][0]
-
-
-def _comparable(text: str) -> str:
-    """The search leaves the first capital to a later step."""
-    text = text.lstrip()
-    return text[:1].lower() + text[1:]
 
 
 def tune(
@@ -123,30 +117,45 @@ def _figures(sums: Tensor) -> dict[str, Tensor]:
     }
 
 
-@torch.enable_grad()
 def _better_weights(
     engine: StatisticalEngine, pools: Sequence[Pool], regularisation: float
 ) -> dict[str, float]:
-    tables = [np.concatenate(pool.features) for pool in pools]
+    features = [np.concatenate(pool.features) for pool in pools]
+    counts = [np.concatenate(pool.counts) for pool in pools]
+    tuned = minimise_risk(features, counts, engine.weight_vector, regularisation)
+    return {name: weight for name, weight in zip(FEATURES, tuned, strict=True) if name in engine.weights}
+
+
+@torch.enable_grad()
+def minimise_risk(
+    features: Sequence[np.ndarray], counts: Sequence[np.ndarray], start: np.ndarray, regularisation: float
+) -> list[float]:
+    """Weights near `start` that favour the better translations.
+
+    Each sentence has a table of its translations' features, and one of their shared n-grams and unknown words.
+    """
     # (sentences, translations, features or counts)
-    values = pad_sequence([torch.from_numpy(table - table[0]) for table in tables], batch_first=True)
-    counts = pad_sequence([torch.from_numpy(np.concatenate(pool.counts)) for pool in pools], batch_first=True)
-    is_padding = ~counts.any(-1)
-    old = torch.from_numpy(engine.weight_vector).float()
+    values, counted = (
+        pad_sequence([torch.from_numpy(table).float() for table in tables], batch_first=True)
+        for tables in ([table - table[0] for table in features], counts)
+    )
+    is_padding = ~counted.any(-1)
+    old = torch.from_numpy(start).float()
     # Steps are in units of each feature's spread among the translations of one sentence.
     spread = values[~is_padding].square().mean(0).sqrt().clamp(min=1)
-    step = torch.zeros(len(FEATURES), requires_grad=True)
+    step = torch.zeros(len(old), requires_grad=True)
     optimiser = torch.optim.Adam([step], lr=0.04)
+
+    def weights() -> Tensor:
+        """Larger ones would only sharpen the distribution, so their size is held."""
+        moved = old + step / spread
+        return moved * (old * spread).norm() / (moved * spread).norm()
+
     for _ in range(50):
-        weights = old + step / spread
-        # Larger weights would only sharpen the distribution, so their size is held.
-        rescaled = weights * (old * spread).norm() / (weights * spread).norm()
-        probabilities = (values @ (SHARPNESS * rescaled)).masked_fill(is_padding, -torch.inf).softmax(1)
-        expected = probabilities.flatten() @ counts.flatten(0, 1)
+        probabilities = (values @ (SHARPNESS * weights())).masked_fill(is_padding, -torch.inf).softmax(1)
+        expected = probabilities.flatten() @ counted.flatten(0, 1)
         loss = regularisation * step.square().mean() - _figures(expected)["objective"]
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()
-    weights = old + step / spread
-    tuned = (weights * (old * spread).norm() / (weights * spread).norm()).tolist()
-    return {name: weight for name, weight in zip(FEATURES, tuned, strict=True) if name in engine.weights}
+    return weights().tolist()

@@ -20,6 +20,11 @@ class Translation(NamedTuple):
     score: float
 
 
+class LogProb(NamedTuple):
+    total: float
+    tokens: int
+
+
 @dataclass(frozen=True)
 class Likelihood:
     """The figures are None where every pair was longer than the model's positions."""
@@ -69,6 +74,20 @@ class Engine(ABC):
     def align(self, source: str, translation: str, direction: Direction) -> Alignment | None:
         """Where in the source the model looks for each piece of a translation, if it can tell."""
         return None
+
+
+class RescoringNetwork(Engine):
+    """A network that offers several translations, and judges those of another system."""
+
+    @abstractmethod
+    def candidates(self, texts: Sequence[str], direction: Direction, beams: int | None) -> list[list[str]]:
+        """For each text, up to a translation for each beam, the best first."""
+
+    @abstractmethod
+    def log_probs(
+        self, texts: Sequence[str], candidates: Sequence[Sequence[str]], direction: Direction
+    ) -> list[list[LogProb]]:
+        """Of each text's candidates. What lies beyond the model's positions is not counted."""
 
 
 def fits(vocabulary: "Vocabulary", positions: int, text: str, target: str) -> bool:

@@ -1,4 +1,7 @@
-"""Two models together: one drafts, and a network translates with an eye on that draft."""
+"""Two models together: one drafts, and a network translates with an eye on that draft.
+
+Only runs of release 0.2 are guided. New ones are rescored: see `models/rescoring.py`.
+"""
 
 from abc import abstractmethod
 from collections.abc import Sequence

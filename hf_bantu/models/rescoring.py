@@ -1,0 +1,213 @@
+"""A network and a statistical system together.
+
+Each offers translations, and a weighted sum of what both think of each one picks the best. That one then
+takes over the words of the others, wherever they raise its score.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from difflib import SequenceMatcher
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from hf_bantu.errors import RunError
+from hf_bantu.languages import Direction
+from hf_bantu.models.statistical.compiling import side_by_side
+from hf_bantu.models.statistical.engine import StatisticalEngine
+from hf_bantu.models.statistical.fluency import FLUENCY
+from hf_bantu.models.statistical.overlap import AGREEMENT, agreement, comparable
+from hf_bantu.records import MANIFEST
+from hf_bantu.translation.engines.engine import Alignment, Engine, RescoringNetwork, Translation
+
+DRAWS = 30  # of the statistical system's translations
+SHORTLIST = 6  # of the translations that the network judges, which is most of the time taken
+EDITS = 10  # likewise, of the changes to the best of them
+ROUNDS = 1
+SENTENCES_AT_ONCE = 256
+FEATURES = (
+    "network",
+    "tokens",
+    *FLUENCY,
+    "words",
+    "characters",
+    *(f"{system}_{kind}" for system in ("statistical", "network") for kind in AGREEMENT),
+)
+OF_NETWORK = 2  # the first features; the others are cheap
+DEFAULT_WEIGHTS = dict(
+    zip(FEATURES, (0.3, 0.3, 0.1, 0, -0.7, 0, 0.0, 0.7, 0.3, 0.1, 0.3, 0.1, 0.03), strict=True)
+)
+
+
+class Edit(NamedTuple):
+    """Other words in the place of some of a translation's."""
+
+    start: int
+    end: int
+    words: tuple[str, ...]
+
+
+@dataclass
+class Candidates:
+    """Of one sentence."""
+
+    offered: list[str]  # by the two systems
+    votes: np.ndarray  # (offered, systems): each system's one vote, shared among its own
+    judged: dict[str, np.ndarray] = field(default_factory=dict)  # all the features, by translation
+
+    def best(self, weights: np.ndarray) -> str:
+        return max(self.judged, key=lambda text: self.judged[text] @ weights)
+
+
+@dataclass(frozen=True)
+class Rescorer(Engine):
+    network: RescoringNetwork
+    statistical: StatisticalEngine
+    weights: Mapping[str, float]  # a feature that is absent has none
+
+    @classmethod
+    def of(cls, network: Engine, statistical: Engine, weights: Mapping[str, float]) -> "Rescorer":
+        if not (isinstance(network, RescoringNetwork) and isinstance(statistical, StatisticalEngine)):
+            raise RunError(
+                f"{MANIFEST} asks for rescoring by models that cannot do it. Restore it from a copy."
+            )
+        return cls(network, statistical, weights)
+
+    @cached_property
+    def weight_vector(self) -> np.ndarray:
+        return np.array([self.weights.get(name, 0.0) for name in FEATURES])
+
+    @property
+    def prefers_curly_quotes(self) -> bool:
+        return self.network.prefers_curly_quotes
+
+    def encode_sources(self, texts: Sequence[str], direction: Direction) -> list[list[int]]:
+        return self.network.encode_sources(texts, direction)
+
+    def fits(self, text: str, direction: Direction) -> bool:
+        return self.network.fits(text, direction) and self.statistical.fits(text, direction)
+
+    def align(self, source: str, translation: str, direction: Direction) -> Alignment | None:
+        return self.network.align(source, translation, direction)
+
+    def translate(self, texts: Sequence[str], direction: Direction, beams: int | None) -> list[Translation]:
+        translations = []
+        for start in range(0, len(texts), SENTENCES_AT_ONCE):
+            batch = texts[start : start + SENTENCES_AT_ONCE]
+            found = self.candidates(batch, direction, beams)
+            self.search(batch, direction, found)
+            for candidates in found:
+                best = candidates.best(self.weight_vector)
+                log_prob, tokens = candidates.judged[best][:OF_NETWORK]
+                translations.append(Translation(best, float(log_prob / tokens)))
+        return translations
+
+    def candidates(self, texts: Sequence[str], direction: Direction, beams: int | None) -> list[Candidates]:
+        """What the two systems offer, whatever the weights."""
+        drawn = side_by_side(lambda text: self.statistical.candidates(text, DRAWS), texts, None)
+        return list(map(_offered, drawn, self.network.candidates(texts, direction, beams)))
+
+    def search(self, texts: Sequence[str], direction: Direction, found: Sequence[Candidates]) -> None:
+        """Judge the likeliest offers, then single edits of the best, then all its good edits together."""
+        weights = self.weight_vector
+
+        def judge(wanted: Sequence[Iterable[str]]) -> None:
+            self._judge(texts, direction, found, wanted)
+
+        judge(
+            [
+                [
+                    *own.offered[:1],
+                    own.offered[int(own.votes[:, 1].argmax())],
+                    *self._likeliest(own, own.offered, SHORTLIST),
+                ]
+                for own in found
+            ]
+        )
+        for _ in range(ROUNDS):
+            bases = [own.best(weights) for own in found]
+            edits = [self._likeliest_edits(own, base) for own, base in zip(found, bases, strict=True)]
+            judge(edits)
+            judge(
+                [[_with_good_edits(*sentence, weights)] for sentence in zip(found, bases, edits, strict=True)]
+            )
+
+    def _likeliest_edits(self, candidates: Candidates, base: str) -> dict[str, Edit]:
+        words = base.split()
+        edited = {_edited(words, [edit]): edit for edit in _edits(words, candidates.offered)}
+        return {text: edited[text] for text in self._likeliest(candidates, list(filter(None, edited)), EDITS)}
+
+    def _likeliest(self, candidates: Candidates, texts: list[str], most: int) -> list[str]:
+        """By all that can be known without the network."""
+        scores = self._cheap_features(candidates, texts) @ self.weight_vector[OF_NETWORK:]
+        return [texts[index] for index in np.argsort(-scores, kind="stable")[:most]]
+
+    def _cheap_features(self, candidates: Candidates, texts: list[str]) -> np.ndarray:
+        if not texts:
+            return np.zeros((0, len(FEATURES) - OF_NETWORK))
+        plain = [comparable(text) for text in texts]
+        votes = np.vstack([np.zeros((len(texts), 2)), candidates.votes])
+        agreed = agreement([*plain, *map(comparable, candidates.offered)], votes)[: len(texts)]
+        lengths = [(len(text.split()), len(text)) for text in texts]
+        return np.hstack([self.statistical.fluency.of(plain), lengths, agreed.reshape(len(texts), -1)])
+
+    def _judge(
+        self,
+        texts: Sequence[str],
+        direction: Direction,
+        found: Sequence[Candidates],
+        wanted: Sequence[Iterable[str]],
+    ) -> None:
+        new = {
+            row: unjudged
+            for row, offers in enumerate(wanted)
+            if (unjudged := [text for text in dict.fromkeys(offers) if text not in found[row].judged])
+        }
+        log_probs = self.network.log_probs([texts[row] for row in new], list(new.values()), direction)
+        for (row, unjudged), of_network in zip(new.items(), log_probs, strict=True):
+            features = np.hstack([of_network, self._cheap_features(found[row], unjudged)])
+            found[row].judged.update(zip(unjudged, features, strict=True))
+
+
+def _offered(drawn: Mapping[str, float], of_network: Sequence[str]) -> Candidates:
+    written = [" ".join(text.split()) for text in of_network]
+    votes = np.zeros((len(drawn) + len(written), 2))
+    votes[: len(drawn), 0], votes[len(drawn) :, 1] = 1 / len(drawn), 1 / len(written)
+    return Candidates([*drawn, *written], votes)
+
+
+def _edits(words: list[str], others: Iterable[str]) -> list[Edit]:
+    """Each place in which another translation differs. Stretches of equal length go word for word too."""
+    edits = []
+    matcher = SequenceMatcher(b=words, autojunk=False)
+    for other in map(str.split, others):
+        matcher.set_seq1(other)
+        for kind, first, last, start, end in matcher.get_opcodes():
+            if kind != "equal":
+                edits.append(Edit(start, end, tuple(other[first:last])))
+            if kind == "replace" and last - first == end - start:
+                edits += [Edit(at, at + 1, (word,)) for at, word in enumerate(other[first:last], start)]
+    return list(dict.fromkeys(edits))
+
+
+def _edited(words: list[str], edits: Iterable[Edit]) -> str:
+    words = words.copy()
+    for start, end, others in sorted(edits, reverse=True):
+        words[start:end] = others
+    return " ".join(words)
+
+
+def _with_good_edits(
+    candidates: Candidates, base: str, edits: Mapping[str, Edit], weights: np.ndarray
+) -> str:
+    scores = {text: candidates.judged[text] @ weights for text in (base, *edits)}
+    taken: list[Edit] = []
+    for text in sorted(edits, key=lambda text: -scores[text]):
+        edit = edits[text]
+        # Edits that touch were each judged beside the words that the other replaces.
+        if scores[text] > scores[base] and all(
+            edit.start > other.end or edit.end < other.start for other in taken
+        ):
+            taken.append(edit)
+    return _edited(base.split(), taken) or base
