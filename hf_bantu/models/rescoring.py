@@ -147,7 +147,7 @@ class Rescorer(Engine):
         if not texts:
             return np.zeros((0, len(FEATURES) - OF_NETWORK))
         plain = [comparable(text) for text in texts]
-        votes = np.vstack([np.zeros((len(texts), 2)), candidates.votes])
+        votes = np.vstack([np.zeros((len(texts), candidates.votes.shape[1])), candidates.votes])
         agreed = agreement([*plain, *map(comparable, candidates.offered)], votes)[: len(texts)]
         lengths = [(len(text.split()), len(text)) for text in texts]
         return np.hstack([self.statistical.fluency.of(plain), lengths, agreed.reshape(len(texts), -1)])

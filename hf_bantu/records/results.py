@@ -8,7 +8,7 @@ from hf_bantu.records.record import Json, Record
 
 MOSTLY = 0.5
 BLEU_WEIGHT = 2  # against chrF, which moves about twice as far for the same change
-LENGTH_WEIGHT = 50
+LENGTH_WEIGHT = 50  # of the length ratio, since chrF pays for long output
 
 
 class Likelihood(Record):

@@ -1,5 +1,6 @@
 """What a statistical model thinks of any text in its target language, whichever system wrote it."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -9,7 +10,8 @@ from hf_bantu.models.statistical.compiling import compiled
 from hf_bantu.models.statistical.language_model import START, predict
 from hf_bantu.models.statistical.ngrams import ROOT, Sentences
 from hf_bantu.models.statistical.options import Model
-from hf_bantu.models.statistical.subwords import _WORD, BOUNDARY, UNKNOWN, with_one_number
+from hf_bantu.models.statistical.overlap import comparable
+from hf_bantu.models.statistical.subwords import _OPENING, _WORD, BOUNDARY, UNKNOWN, with_one_number
 from hf_bantu.models.statistical.words import ENDS, FREQUENCY, UNKNOWN_WORDS, write
 
 FLUENCY = ("language_model", "own_language_model", "unknown_words")
@@ -23,9 +25,8 @@ class Fluency:
 
     def of(self, texts: Sequence[str]) -> np.ndarray:
         """(texts, FLUENCY)"""
-        spelt = [
-            [token for word in with_one_number(text).split() for token in self._spell(word)] for text in texts
-        ]
+        plain = (_OPENING.sub(_with_small_first_letter, with_one_number(text)) for text in texts)
+        spelt = [[token for word in text.split() for token in self._spell(word)] for text in plain]
         return _judge(self.model, *Sentences.of(spelt))
 
     def _subwords(self, spaced: str) -> list[int]:
@@ -42,6 +43,11 @@ class Fluency:
                 pieces[at : at + 2] = [pieces[at] + pieces[at + 1]]
             tokens += [self.ids.get(piece, UNKNOWN) for piece in pieces]
         return tokens
+
+
+def _with_small_first_letter(opening: re.Match[str]) -> str:
+    """The model learnt its text without the capitals that only open a sentence."""
+    return opening[0].removesuffix(opening[1]) + comparable(opening[1])
 
 
 @compiled

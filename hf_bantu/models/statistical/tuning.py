@@ -20,12 +20,11 @@ from hf_bantu.models.statistical.options import FEATURES, OF_WORDS
 from hf_bantu.models.statistical.overlap import ORDERS, WORD_ORDER, comparable, shared_ngrams
 from hf_bantu.models.statistical.subwords import ANY_NUMBER, UNKNOWN, with_one_number
 from hf_bantu.records import Json
+from hf_bantu.records.results import BLEU_WEIGHT, LENGTH_WEIGHT
 
 logger = logging.getLogger(__name__)
 
 DRAWS = 30  # translations of each sentence in each round
-BLEU_WEIGHT = 2  # against chrF, which moves about twice as far for the same change
-LENGTH_WEIGHT = 50  # chrF would pay for long output, and BLEU for short
 UNKNOWN_WEIGHT = 0.3  # for each per cent of words that the text never had: chrF would pay for those too
 SHARPNESS = 3  # of the distribution over the pool: only the best translation counts in the end
 # A pool says little about weights far from those that filled it, and the first says least.
@@ -132,7 +131,7 @@ def minimise_risk(
 ) -> list[float]:
     """Weights near `start` that favour the better translations.
 
-    Each sentence has a table of its translations' features, and one of their shared n-grams and unknown words.
+    Each sentence has two tables: its translations' features, and their shared n-grams and unknown words.
     """
     # (sentences, translations, features or counts)
     values, counted = (

@@ -20,7 +20,7 @@ from hf_bantu.translation.engines.tokens import OwnTokens, Tokens
 
 logger = logging.getLogger(__name__)
 
-BATCH_TOKENS = 2048  # by tokens, so that long sentences take no more memory than short ones
+BATCH_TOKENS = 1024  # by tokens, so that long sentences take no more memory than short ones
 
 
 @dataclass(frozen=True)
