@@ -7,7 +7,7 @@ takes over the words of the others, wherever they raise its score.
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +15,7 @@ import numpy as np
 from hf_bantu.errors import RunError
 from hf_bantu.languages import Direction
 from hf_bantu.models.statistical.compiling import side_by_side
-from hf_bantu.models.statistical.engine import StatisticalEngine
+from hf_bantu.models.statistical.engine import EDGES, StatisticalEngine
 from hf_bantu.models.statistical.fluency import FLUENCY
 from hf_bantu.models.statistical.overlap import AGREEMENT, agreement, comparable
 from hf_bantu.records import MANIFEST
@@ -24,20 +24,22 @@ from hf_bantu.translation.engines.engine import Alignment, Engine, RescoringNetw
 DRAWS = 30  # of the statistical system's translations
 SHORTLIST = 6  # of the translations that the network judges, which is most of the time taken
 EDITS = 10  # likewise, of the changes to the best of them
-ROUNDS = 1
 SENTENCES_AT_ONCE = 256
-FEATURES = (
-    "network",
-    "tokens",
-    *FLUENCY,
-    "words",
-    "characters",
-    *(f"{system}_{kind}" for system in ("statistical", "network") for kind in AGREEMENT),
-)
+# Tuning starts from these. The order is that of a translation's features.
+DEFAULT_WEIGHTS = {
+    "network": 0.53,  # its log probability
+    "tokens": 0.4,
+    **dict(zip(FLUENCY, (0.18, 0.0, -1.6), strict=True)),
+    "words": 0.0,
+    "characters": -0.04,
+    "statistical": 0.22,  # how far its score is below that system's best
+    "not_statistical": -0.8,  # 1 where that system did not offer it, and so gave no score
+    # How much of it each system's offers share.
+    **{f"statistical_{kind}": weight for kind, weight in zip(AGREEMENT, (2.2, 1.1, 0.33), strict=True)},
+    **{f"network_{kind}": 0.0 for kind in AGREEMENT},
+}
+FEATURES = tuple(DEFAULT_WEIGHTS)
 OF_NETWORK = 2  # the first features; the others are cheap
-DEFAULT_WEIGHTS = dict(
-    zip(FEATURES, (0.3, 0.3, 0.1, 0, -0.7, 0, 0.0, 0.7, 0.3, 0.1, 0.3, 0.1, 0.03), strict=True)
-)
 
 
 class Edit(NamedTuple):
@@ -52,9 +54,19 @@ class Edit(NamedTuple):
 class Candidates:
     """Of one sentence."""
 
+    drawn: Mapping[str, float]  # by the statistical system, with its scores, the best first
     offered: list[str]  # by the two systems
     votes: np.ndarray  # (offered, systems): each system's one vote, shared among its own
     judged: dict[str, np.ndarray] = field(default_factory=dict)  # all the features, by translation
+
+    @property
+    def top_score(self) -> float:
+        return self.drawn[self.offered[0]]
+
+    @property
+    def favourites(self) -> list[str]:
+        """Each system's own choice."""
+        return [self.offered[0], self.offered[len(self.drawn)]]
 
     def best(self, weights: np.ndarray) -> str:
         return max(self.judged, key=lambda text: self.judged[text] @ weights)
@@ -92,16 +104,23 @@ class Rescorer(Engine):
         return self.network.align(source, translation, direction)
 
     def translate(self, texts: Sequence[str], direction: Direction, beams: int | None) -> list[Translation]:
-        translations = []
+        translations: list[Translation] = []
         for start in range(0, len(texts), SENTENCES_AT_ONCE):
             batch = texts[start : start + SENTENCES_AT_ONCE]
             found = self.candidates(batch, direction, beams)
             self.search(batch, direction, found)
-            for candidates in found:
-                best = candidates.best(self.weight_vector)
-                log_prob, tokens = candidates.judged[best][:OF_NETWORK]
-                translations.append(Translation(best, float(log_prob / tokens)))
+            translations += map(self._translation, batch, found)
         return translations
+
+    def _translation(self, source: str, candidates: Candidates) -> Translation:
+        """Its score is that of the surer system, since a network finds most of the other's words unlikely."""
+        best = candidates.best(self.weight_vector)
+        log_prob, tokens = candidates.judged[best][:OF_NETWORK]
+        subwords = len(self.statistical.source_subwords.split(source)) + EDGES
+        on_our_scale = self.low_score / self.statistical.low_score
+        return Translation(
+            best, float(max(log_prob / tokens, on_our_scale * candidates.top_score / subwords))
+        )
 
     def candidates(self, texts: Sequence[str], direction: Direction, beams: int | None) -> list[Candidates]:
         """What the two systems offer, whatever the weights."""
@@ -110,28 +129,12 @@ class Rescorer(Engine):
 
     def search(self, texts: Sequence[str], direction: Direction, found: Sequence[Candidates]) -> None:
         """Judge the likeliest offers, then single edits of the best, then all its good edits together."""
-        weights = self.weight_vector
-
-        def judge(wanted: Sequence[Iterable[str]]) -> None:
-            self._judge(texts, direction, found, wanted)
-
-        judge(
-            [
-                [
-                    *own.offered[:1],
-                    own.offered[int(own.votes[:, 1].argmax())],
-                    *self._likeliest(own, own.offered, SHORTLIST),
-                ]
-                for own in found
-            ]
-        )
-        for _ in range(ROUNDS):
-            bases = [own.best(weights) for own in found]
-            edits = [self._likeliest_edits(own, base) for own, base in zip(found, bases, strict=True)]
-            judge(edits)
-            judge(
-                [[_with_good_edits(*sentence, weights)] for sentence in zip(found, bases, edits, strict=True)]
-            )
+        weights, judge = self.weight_vector, partial(self._judge, texts, direction, found)
+        judge([[*own.favourites, *self._likeliest(own, own.offered, SHORTLIST)] for own in found])
+        bases = [own.best(weights) for own in found]
+        edits = list(map(self._likeliest_edits, found, bases))
+        judge(edits)
+        judge([[_with_good_edits(*sentence, weights)] for sentence in zip(found, bases, edits, strict=True)])
 
     def _likeliest_edits(self, candidates: Candidates, base: str) -> dict[str, Edit]:
         words = base.split()
@@ -149,8 +152,11 @@ class Rescorer(Engine):
         plain = [comparable(text) for text in texts]
         votes = np.vstack([np.zeros((len(texts), candidates.votes.shape[1])), candidates.votes])
         agreed = agreement([*plain, *map(comparable, candidates.offered)], votes)[: len(texts)]
-        lengths = [(len(text.split()), len(text)) for text in texts]
-        return np.hstack([self.statistical.fluency.of(plain), lengths, agreed.reshape(len(texts), -1)])
+        drawn, top = candidates.drawn, candidates.top_score
+        own = [
+            (len(text.split()), len(text), drawn.get(text, top) - top, text not in drawn) for text in texts
+        ]
+        return np.hstack([self.statistical.fluency.of(plain), own, agreed.reshape(len(texts), -1)])
 
     def _judge(
         self,
@@ -174,7 +180,7 @@ def _offered(drawn: Mapping[str, float], of_network: Sequence[str]) -> Candidate
     written = [" ".join(text.split()) for text in of_network]
     votes = np.zeros((len(drawn) + len(written), 2))
     votes[: len(drawn), 0], votes[len(drawn) :, 1] = 1 / len(drawn), 1 / len(written)
-    return Candidates([*drawn, *written], votes)
+    return Candidates(drawn, [*drawn, *written], votes)
 
 
 def _edits(words: list[str], others: Iterable[str]) -> list[Edit]:

@@ -10,6 +10,7 @@ from hf_bantu.models.rescoring import FEATURES, Candidates, Rescorer
 from hf_bantu.models.statistical.overlap import comparable, shared_ngrams
 from hf_bantu.models.statistical.tuning import minimise_risk
 
+ROUNDS = 2
 REGULARISATION = 6
 SETTLED_PAIRS = 300  # with fewer, the weights stay nearer to where they began
 
@@ -21,13 +22,16 @@ def tuned(rescorer: Rescorer, pairs: Sequence[tuple[str, str]], direction: Direc
         return rescorer
     sources, references = zip(*pairs, strict=True)
     found = rescorer.candidates(sources, direction, None)
-    rescorer.search(sources, direction, found)
-    return replace(rescorer, weights=better_weights(rescorer, found, references))
+    for number in range(1, ROUNDS + 1):
+        rescorer.search(sources, direction, found)
+        old, new = rescorer.weight_vector, _better_weights(rescorer, found, references)
+        # The edits that new weights bring add up and overshoot, so each round goes less of the way.
+        weights = old + (new - old) / number
+        rescorer = replace(rescorer, weights=dict(zip(FEATURES, weights.tolist(), strict=True)))
+    return rescorer
 
 
-def better_weights(
-    rescorer: Rescorer, found: Sequence[Candidates], references: Sequence[str]
-) -> dict[str, float]:
+def _better_weights(rescorer: Rescorer, found: Sequence[Candidates], references: Sequence[str]) -> np.ndarray:
     features, counts = [], []
     for candidates, reference in zip(found, references, strict=True):
         features.append(np.array(list(candidates.judged.values())))
@@ -35,5 +39,4 @@ def better_weights(
         unknown_words = features[-1][:, FEATURES.index("unknown_words")]
         counts.append(np.column_stack([shared.reshape(len(shared), -1), unknown_words]))
     regularisation = REGULARISATION * max(1, SETTLED_PAIRS / len(found))
-    weights = minimise_risk(features, counts, rescorer.weight_vector, regularisation)
-    return dict(zip(FEATURES, weights, strict=True))
+    return np.array(minimise_risk(features, counts, rescorer.weight_vector, regularisation))

@@ -84,6 +84,14 @@ def test_each_system_mends_the_other_s_mistake(run, monkeypatch):
     assert rescorer.translate(["big red dog runs"], EN_ZU, None)[0].text == "zwe za zi zu"
 
 
+def test_words_that_only_the_network_finds_unlikely_are_not_doubted(run, monkeypatch):
+    rescorer = Rescorer(part_of(run, "."), part_of(run, STATISTICAL), {"statistical_words": 1})
+    for score, is_doubted in ((-1, False), (-100, True)):
+        monkeypatch.setattr(StatisticalEngine, "candidates", lambda *_, score=score: {"zwi zwa zo ze": score})
+        [found] = rescorer.translate(["red dog runs"], EN_ZU, None)
+        assert (found.text, found.score < rescorer.low_score) == ("zwi zwa zo ze", is_doubted)
+
+
 def test_tuning_learns_which_system_to_trust(run, made_up_corpus, monkeypatch):
     sources, references = (made_up.lines(made_up_corpus, "train", "en-zu", code) for code in EN_ZU)
     monkeypatch.setattr(StatisticalEngine, "candidates", lambda *_: {"za ze zi zo": 0})
