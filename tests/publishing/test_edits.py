@@ -29,7 +29,7 @@ def test_an_export_keeps_what_the_owner_wrote(run, tmp_path, is_stored):
     kept = ModelCard.load(tmp_path / "export" / "README.md")
     assert f"{OURS}\n\n## Architecture" in kept.text and "Ask us for help." in kept.text
     assert "Nurses, students" in kept.text and "Researchers, students" not in kept.text
-    assert "CTranslate2 export" in kept.text and "from_pretrained" not in kept.text
+    assert "This is an export" in kept.text and "from_pretrained" not in kept.text
     assert (kept.data.license, kept.data["contact"]) == ("cc-by-4.0", "the club")
     assert kept.data.library_name == "ctranslate2" and kept.data.eval_results == card.data.eval_results
     assert "LICENSE" in hf_bantu.push(tmp_path / "export", "owner/model", dry_run=True)

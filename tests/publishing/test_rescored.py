@@ -136,6 +136,14 @@ def test_a_guided_run_of_release_0_2_still_heeds_its_guide(run, tmp_path, monkey
     assert hf_bantu.load(bound, engine=engine).translate("red dog runs", to="zu") == "zu zi"
 
 
+def test_a_guided_run_exports_its_transformer_and_says_how_to_get_both(run, tmp_path, caplog):
+    guided = rerouted(run, tmp_path / "guided", rescoring=None, guide={"part": STATISTICAL, "strength": 0.6})
+    results = guided / "results.json"
+    results.write_text(results.read_text(encoding="utf-8").replace("rescored", "guided"), encoding="utf-8")
+    hf_bantu.export(guided, tmp_path / "export")
+    assert read_manifest(tmp_path / "export").parts == ["."] and "hf-bantu extend" in caplog.text
+
+
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
