@@ -18,6 +18,7 @@ from hf_bantu.records.manifest import StoredHop
 from hf_bantu.records.reading import read_corrections
 from hf_bantu.system.devices import check_device_name
 from hf_bantu.system.extras import require
+from hf_bantu.translation.checks.evidence import EVIDENCE, Evidence, read_evidence
 from hf_bantu.translation.engines.engine import ENGINES, Engine
 from hf_bantu.translation.engines.guided import GuidableEngine, GuidedEngine
 from hf_bantu.translation.engines.pretrained_tokens import CONVERTED_VOCABULARY, CUTTER_FILES, TOKENS
@@ -108,13 +109,21 @@ def open_translator(
         part: open_part(folder, part, manifest, None if part in guided else engine, device)
         for part in manifest.routed_parts
     }
-    return translator_over(engines, manifest.routes)
+    return translator_over(engines, manifest.routes, stored_evidence(folder, manifest))
 
 
-def translator_over(engines: Mapping[str, Engine], routes: Mapping[str, list[StoredHop]]) -> Translator:
+def stored_evidence(folder: Path, manifest: Manifest) -> Evidence | None:
+    """Only the manifest's: a file that an earlier push left behind is another model's."""
+    return read_evidence(folder) if EVIDENCE in manifest.files else None
+
+
+def translator_over(
+    engines: Mapping[str, Engine], routes: Mapping[str, list[StoredHop]], evidence: Evidence | None = None
+) -> Translator:
     """`engines` are a run's open parts."""
     return Translator(
-        {Direction.parse(name): [_hop(engines, hop) for hop in hops] for name, hops in routes.items()}
+        {Direction.parse(name): [_hop(engines, hop) for hop in hops] for name, hops in routes.items()},
+        evidence,
     )
 
 
@@ -163,10 +172,15 @@ def open_part(folder: Path, part: str, manifest: Manifest, engine: str | None, d
     return CTranslate2Engine(folder / part, Decoding(**decoding), device)
 
 
-def record_files(folder: Path, manifest: Manifest, corrections: Corrections) -> None:
-    """Write the memory beside a new model, and give the manifest the hashes of both."""
+def record_files(
+    folder: Path, manifest: Manifest, corrections: Corrections, evidence: Evidence | None
+) -> None:
+    """Write the memory and the evidence beside a new model, and give the manifest all the hashes."""
+    names = model_files(folder, manifest)
     if corrections.pairs:
         write_record(folder / CORRECTIONS, corrections)
-    manifest.files = digests(
-        folder, [*model_files(folder, manifest), *[CORRECTIONS] * bool(corrections.pairs)]
-    )
+        names.append(CORRECTIONS)
+    if evidence:
+        evidence.write(folder)
+        names.append(EVIDENCE)
+    manifest.files = digests(folder, names)

@@ -1,5 +1,5 @@
 """A Transformer that learns from every close relative and any monolingual text, a statistical system, or
-the Transformer guided by that system: whichever is best on dev."""
+the two together: whichever is best on dev."""
 
 from hf_bantu import Best, Generate, Plan, Roles, Sizes, Train, run_recipe
 

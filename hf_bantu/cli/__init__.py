@@ -27,6 +27,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     except HfBantuError as error:
         print(f"hf-bantu: error: {error}", file=sys.stderr)
         return 1
+    except ModuleNotFoundError as error:
+        print(
+            f"hf-bantu: error: This command needs {error.name}, which an installation for translating "
+            "lacks. Install hf-bantu again, without --no-deps.",
+            file=sys.stderr,
+        )
+        return 1
     except KeyboardInterrupt:
         print("\nhf-bantu: interrupted.", file=sys.stderr)
         return 130

@@ -8,6 +8,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+from hf_bantu.corpus.formats.tables import CHECKS
 from hf_bantu.documents.sheets import Column, write_sheets
 from hf_bantu.errors import SettingsError
 from hf_bantu.system.files import check_writable
@@ -60,7 +61,7 @@ def write_review(path: Path, sentences: Iterable[Sentence], checker: Checker) ->
     checks = [[f"{name}: {'checked' if ran else _NOT_RUN}"] for name, ran in checker.checks.items()]
     tables = {
         "Review": (columns, list(_rows(sentences))),
-        "Checks": ([Column("Checks that ran", 110)], checks),
+        "Checks": ([Column(CHECKS, 110)], checks),
     }
     cells = (row for columns, rows in tables.values() for row in ([column.name for column in columns], *rows))
     write_sheets(path, tables, identifier=_fingerprint(cells))

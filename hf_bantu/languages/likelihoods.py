@@ -4,11 +4,11 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from py3langid.langid import MODEL_FILE, LanguageIdentifier
-from scipy.sparse import coo_array
 
 # py3langid adds up overlapping n-grams as if they were independent, so its scores are too sure.
 TEMPERATURE = 3.0  # chosen on FLORES dev and on Bible verses
@@ -74,10 +74,14 @@ def classify(lines: Sequence[str]) -> np.ndarray:
         states = model.moves[model.row_of_state[states], joined[places]]
         ngrams[places] = model.ngram_of_state[states]
 
-    found, line_of_byte = ngrams >= 0, np.repeat(np.arange(len(texts)), lengths)
-    ones, shape = np.ones(found.sum(), dtype=np.float32), (len(texts), len(model.weights))
-    counts = coo_array((ones, (line_of_byte[found], ngrams[found])), shape=shape).tocsr()
-    return counts.log1p() @ model.weights + model.priors
+    found, size = ngrams >= 0, len(model.weights)
+    line_of_byte = np.repeat(np.arange(len(texts)), lengths)
+    keys, times = np.unique(line_of_byte[found] * size + ngrams[found], return_counts=True)
+    counts, rows = np.log1p(times, dtype=np.float32), keys % size
+    scores = np.zeros((len(texts), len(model.priors)), np.float32)
+    for line, (start, end) in enumerate(pairwise(np.searchsorted(keys, np.arange(len(texts) + 1) * size))):
+        scores[line] = counts[start:end] @ model.weights[rows[start:end]]
+    return scores + model.priors
 
 
 def _encoded(line: str) -> bytes:

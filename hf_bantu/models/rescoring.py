@@ -11,6 +11,7 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
+from rapidfuzz import fuzz
 
 from hf_bantu.errors import RunError
 from hf_bantu.languages import Direction
@@ -118,9 +119,9 @@ class Rescorer(Engine):
         log_prob, tokens = candidates.judged[best][:OF_NETWORK]
         subwords = len(self.statistical.source_subwords.split(source)) + EDGES
         on_our_scale = self.low_score / self.statistical.low_score
-        return Translation(
-            best, float(max(log_prob / tokens, on_our_scale * candidates.top_score / subwords))
-        )
+        score = float(max(log_prob / tokens, on_our_scale * candidates.top_score / subwords))
+        firsts = (candidates.offered[row] for row in candidates.votes.argmax(0))  # of each system
+        return Translation(best, score, fuzz.ratio(*firsts) / 100)
 
     def candidates(self, texts: Sequence[str], direction: Direction, beams: int | None) -> list[Candidates]:
         """What the two systems offer, whatever the weights."""

@@ -161,7 +161,7 @@ class Best:
     """Translate each direction with whichever of these stages' models does best on dev.
 
     The first is the model that lies in the run's folder itself. The others name their `family`, and
-    each trains one of its directions. A Transformer that is first also competes with one as its guide.
+    each trains one of its directions. A Transformer that is first also competes together with one.
     """
 
     stages: Sequence[Train]

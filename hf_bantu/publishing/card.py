@@ -61,7 +61,7 @@ def without_names(card: ModelCard, names: dict[str, str], fresh: ModelCard) -> M
     """Replace names in passages that an owner or an earlier release wrote. `fresh` has the ordinary words."""
     text = str(card)
     for name in sorted(names, key=len, reverse=True):
-        for spelling in {name, _as_text(name), plain_name(name)}:
+        for spelling in {name, as_text(name), plain_name(name)}:
             pattern = re.compile(rf"(?<![^\W_]){re.escape(spelling)}(?![^\W_])")
             if not pattern.search(str(fresh)):
                 text = pattern.sub(names[name], text)
@@ -72,7 +72,7 @@ def make_card(manifest: Manifest, results: Results) -> ModelCard:
     commands = [training_command(manifest), *continuing_commands(manifest)]
     typed = "\n".join(map(as_typed, commands))
     # Text from users is escaped as a whole, so that the template cannot forget a field.
-    escaped = _as_text(
+    escaped = as_text(
         {
             "results": results.as_json(),
             "terms": data_terms(manifest),
@@ -94,7 +94,7 @@ def make_card(manifest: Manifest, results: Results) -> ModelCard:
         card_metadata(manifest, results),
         template_str=TEMPLATE.read_text(encoding="utf-8"),
         **escaped,
-        manifest=_as_text(manifest.as_json()),
+        manifest=as_text(manifest.as_json()),
         family=_family_sections(main, *own_model_alone(manifest, results)),
         other_families={held[name]: _family_sections(name, manifest, results) for name in others},
         holds_text=any(find_family(name).holds_text for name in held),
@@ -116,8 +116,8 @@ def _family_sections(name: str, manifest: Manifest, results: Results) -> Any:
     ]
     route = manifest.routes[manifest.directions[0]]
     context = {
-        **_as_text({"manifest": manifest.as_json(), "trainings": trainings}),
-        "settings": _as_text(manifest.settings_of(name)),
+        **as_text({"manifest": manifest.as_json(), "trainings": trainings}),
+        "settings": as_text(manifest.settings_of(name)),
         **_example(manifest),
         "hops": [(hop.part, Direction.parse(hop.direction).target) for hop in route],
         # For code blocks alone, and there only as a `literal`.
@@ -139,12 +139,12 @@ def _example(manifest: Manifest) -> dict[str, Any]:
     }
 
 
-def _as_text(content: Any) -> Any:
+def as_text(content: Any) -> Any:
     """Every string on one line, and with no meaning in Markdown or HTML."""
     if isinstance(content, dict):
-        return {key: _as_text(value) for key, value in content.items()}
+        return {key: as_text(value) for key, value in content.items()}
     if isinstance(content, list | tuple):
-        return list(map(_as_text, content))
+        return list(map(as_text, content))
     if isinstance(content, str):
         marked = re.sub(r"[\\`*\[\]|#~${}]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", " ".join(content.split()))
         return html.escape(marked, quote=False)

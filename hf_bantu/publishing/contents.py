@@ -4,12 +4,13 @@ import json
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
+from hashlib import sha256
 from pathlib import Path
 
 from huggingface_hub import ModelCard
 
 from hf_bantu.errors import SettingsError
-from hf_bantu.loading import model_files, read_finished
+from hf_bantu.loading import model_files, read_finished, stored_evidence
 from hf_bantu.models import find_family
 from hf_bantu.publishing.card import (
     CARD,
@@ -33,6 +34,7 @@ from hf_bantu.publishing.parts import (
     check_has_own_network,
     clear_losses,
     describe_change,
+    evidence_for,
     other_parts,
     own_model_alone,
 )
@@ -45,8 +47,10 @@ from hf_bantu.publishing.private_sources import (
 )
 from hf_bantu.records import MANIFEST, RESULTS, Manifest, Record, Results
 from hf_bantu.records.corrections import CORRECTIONS
+from hf_bantu.records.manifest import FileDigest
 from hf_bantu.records.reading import read_corrections
 from hf_bantu.tokenization import TOKENIZER_FILE
+from hf_bantu.translation.checks.evidence import EVIDENCE
 
 logger = logging.getLogger(__name__)
 
@@ -98,7 +102,7 @@ class PushOptions:
         card, corrections = read_card(folder, *run), read_corrections(folder, manifest)
         if self.transformer_only or self._withheld(manifest):
             manifest, results = self._without_other_parts(folder, manifest, results)
-        has_text = _parts_with_text(manifest) or corrections.pairs
+        has_text = _parts_with_text(manifest) or corrections.pairs or EVIDENCE in manifest.files
         if self.private and has_text and bars_to_sharing_text(manifest):
             logger.warning("Do not make %s public later. %s", repo, _why(manifest))
         if not self.private:
@@ -113,6 +117,14 @@ class PushOptions:
             logger.warning("The memory of corrections stays behind. %s %s", _why(manifest), WAYS_ON)
             files = {name: digest for name, digest in manifest.files.items() if name != CORRECTIONS}
             manifest = manifest.model_copy(update={"files": files})
+        if evidence := evidence_for(stored_evidence(folder, run[0]), run[0], manifest):
+            files = {name: digest for name, digest in manifest.files.items() if name != EVIDENCE}
+            if self._may_send_text(manifest):
+                records[EVIDENCE] = content = evidence.model_dump_json().encode()
+                files[EVIDENCE] = FileDigest(bytes=len(content), sha256=sha256(content).hexdigest())
+            else:
+                logger.warning("The evidence for the checks stays behind. %s %s", _why(manifest), WAYS_ON)
+            manifest = manifest.model_copy(update={"files": files})
         sent = manifest if self.private else public_manifest(manifest)
         results = results if self.private else public_results(results, manifest.data)
         if (sent, results) != run:
@@ -120,7 +132,7 @@ class PushOptions:
         if not self.private:
             card = without_names(card, public_names(manifest.data), make_card(sent, results))
         card.text = card.text.replace(THIS_FOLDER, f'name = "{repo}"')
-        self._set_licence(card, manifest)
+        self.set_licence(card, manifest)
         names = [*model_files(folder, manifest), *[LICENCE_FILE] * (folder / LICENCE_FILE).is_file()]
         records |= {MANIFEST: _as_bytes(sent), RESULTS: _as_bytes(results)}
         return {CARD: str(card).encode(), **records, **{name: folder / name for name in names}}
@@ -159,7 +171,7 @@ class PushOptions:
     def _withheld(self, manifest: Manifest) -> list[str]:
         return [] if self._may_send_text(manifest) else _parts_with_text(manifest)
 
-    def _set_licence(self, card: ModelCard, manifest: Manifest) -> None:
+    def set_licence(self, card: ModelCard, manifest: Manifest) -> None:
         asked = self.licence or card.data.get("license") or "unknown"
         licences = [
             chosen_licence(str(choice), manifest)
@@ -189,7 +201,8 @@ def _list_open_files(manifest: Manifest) -> None:
 
 def _why(manifest: Manifest) -> str:
     return (
-        "A statistical model and a memory of corrections give their training text away, and that text is not "
+        "A statistical model, a memory of corrections and the checks' evidence give their training text "
+        "away, and that text is not "
         f"known to be free to publish. {'. '.join(bars_to_sharing_text(manifest))}."
     )
 

@@ -11,18 +11,25 @@ from hf_bantu.corpus import read_lines
 from hf_bantu.corpus.sources.reading import PHRASEBOOK
 from hf_bantu.errors import DataError, RunError
 from hf_bantu.languages import Direction
-from hf_bantu.loading import open_translator, read_finished, record_files
+from hf_bantu.loading import open_translator, read_finished, record_files, stored_evidence
 from hf_bantu.models import find_family
 from hf_bantu.models.family import ForeignFamily, NeuralFamily
 from hf_bantu.models.finding import find_model, hub_name
 from hf_bantu.publishing.card import CARD, LICENCE_FILE, THIS_FOLDER, derived_card, read_card
-from hf_bantu.publishing.parts import check_has_own_network, describe_change, own_model_alone, winners_alone
+from hf_bantu.publishing.parts import (
+    check_has_own_network,
+    describe_change,
+    evidence_for,
+    own_model_alone,
+    winners_alone,
+)
 from hf_bantu.records import MANIFEST, RESULTS, Json, Manifest, Results, write_record
 from hf_bantu.records.corrections import CORRECTIONS
 from hf_bantu.records.manifest import EXPORT_VERSION, ExportRecord
 from hf_bantu.records.reading import read_corrections
 from hf_bantu.system.extras import require
 from hf_bantu.system.files import is_empty, replacing, write_text
+from hf_bantu.translation.checks.evidence import EVIDENCE, Evidence
 
 logger = logging.getLogger(__name__)
 
@@ -33,8 +40,8 @@ LEAST_IDENTICAL = 0.9
 # A small model on unfamiliar text has many near ties, hence so low a bar.
 LEAST_INT8_CHRF = 30
 HOLDS_TEXT = (
-    "The export holds training text, in its statistical system or its corrections. Share it only where you "
-    "could share that text."
+    "The export holds training text, in its statistical system, its corrections or its checks. Share it "
+    "only where you could share that text."
 )
 
 
@@ -84,13 +91,14 @@ def export(
                 raise _mismatch(check, "Leave out --int8, or give a --sample like its training text.")
         assert exported.export
         exported.export.check = check
-        record_files(partial, exported, read_corrections(folder, manifest))
+        evidence = evidence_for(stored_evidence(folder, run[0]), run[0], manifest)
+        record_files(partial, exported, read_corrections(folder, manifest), evidence)
         write_text(partial / CARD, str(derived_card(card, run, (exported, results))))
         if (folder / LICENCE_FILE).is_file():
             shutil.copyfile(folder / LICENCE_FILE, partial / LICENCE_FILE)
         write_record(partial / MANIFEST, exported)
         write_record(partial / RESULTS, results)
-    if len(_networks(manifest)) < len(manifest.parts) or CORRECTIONS in exported.files:
+    if len(_networks(manifest)) < len(manifest.parts) or exported.files.keys() & {CORRECTIONS, EVIDENCE}:
         logger.warning(HOLDS_TEXT)
     logger.info("The export is in %s.", output)
     return check
@@ -161,7 +169,7 @@ def _sample(file: str | Path | None, language: str) -> list[str]:
 
 
 def _greedy(folder: Path, manifest: Manifest, samples: dict[str, list[str]]) -> dict[str, list[str]]:
-    translator = open_translator(folder, manifest)
+    translator = open_translator(folder, manifest).checking(Evidence())  # the export has none yet
     return {
         name: translator.translate(lines, source=source, to=target, beams=1)
         for name, lines in samples.items()

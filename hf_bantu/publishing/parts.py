@@ -3,6 +3,7 @@
 from hf_bantu.errors import SettingsError
 from hf_bantu.records import Manifest, Results
 from hf_bantu.records.manifest import GUIDED, RESCORED, ROOT, StoredHop
+from hf_bantu.translation.checks.evidence import Evidence
 
 _TITLES = {"marian": "Transformer", "pretrained": "fine-tuned model", "statistical": "statistical system"}
 # In `Scores.for_selection`: as much as 1 BLEU and 2 chrF together.
@@ -77,6 +78,11 @@ def clear_losses(manifest: Manifest, results: Results) -> list[str]:
         for own, best in [(results.parts[ROOT].dev[direction], results.parts[system].dev[direction])]
         if best.for_selection - own.for_selection > CLEARLY_WORSE
     ]
+
+
+def evidence_for(evidence: Evidence | None, run: Manifest, derived: Manifest) -> Evidence | None:
+    changed = [name for name, hops in run.routes.items() if derived.routes.get(name) != hops]
+    return evidence and evidence.for_other_systems(changed)
 
 
 def describe_change(manifest: Manifest, results: Results) -> list[str]:

@@ -21,6 +21,8 @@ from hf_bantu.runner.selection import ModelSelection
 from hf_bantu.runner.spec.run_spec import RunSpec
 from hf_bantu.runner.stages.budget import MEASURED_PAIRS
 from hf_bantu.training.machine import describe_machine
+from hf_bantu.translation.checks.evidence import Evidence
+from hf_bantu.translation.learning import learn_evidence
 from hf_bantu.translation.translator import Translator
 
 
@@ -49,12 +51,14 @@ def finish_folder(
     if isinstance(spec.plan.stages[-1], Best):
         results.parts = selection.choose_routes()
     translator = translator_over(engines, manifest.routes)
-    results.scores = _test_scores(folder, manifest, translator, corpus, device)
+    evidence = learn_evidence(corpus, translator, from_scratch=manifest.request.init is None)
+    translator = translator.checking(evidence)  # it copies unseen names, so the scores include that
+    results.scores = _test_scores(folder, manifest, translator, evidence, corpus, device)
     results.likelihood = _likelihoods(translator, corpus, results)
     selection.score_the_others(results)
     for name, record in manifest.data.held_out.items():
         record.sources = list(dict.fromkeys(corpus.pairs("test", Direction.parse(name))["origin"][:]))
-    record_files(folder, manifest, Corrections.of(list(spec.memory)))
+    record_files(folder, manifest, Corrections.of(list(spec.memory)), evidence)
     write_record(folder / MANIFEST, manifest)
     write_card(folder, manifest, results)
     write_record(folder / RESULTS, results)
@@ -62,11 +66,12 @@ def finish_folder(
 
 
 def _test_scores(
-    folder: Path, manifest: Manifest, translator: Translator, corpus: Corpus, device: str
+    folder: Path, manifest: Manifest, translator: Translator, evidence: Evidence, corpus: Corpus, device: str
 ) -> dict[str, Scores]:
     faster = None
     if manifest.settings.get("scoring_engine") == "ctranslate2" and find_family(manifest.family).exports:
         faster = open_translator(folder, manifest, "ctranslate2", "auto" if device == "cuda" else "cpu")
+        faster = faster.checking(evidence)
     scores = {
         name: score_test_split(folder, translator, TestSet.of_corpus(corpus, Direction.parse(name)), faster)
         for name in translator.directions

@@ -25,7 +25,7 @@ def test_each_kind_reads_and_writes_as_it_does_with_transformers(kind, tmp_path)
     )
     assert exported.encode_sources(TEXTS, EN_XH) == engine.encode_sources(TEXTS, EN_XH)
     ours, theirs = (system.translate(TEXTS, EN_XH, 1) for system in (exported, engine))
-    assert [text for text, _ in ours] == [text for text, _ in theirs]
+    assert [answer.text for answer in ours] == [answer.text for answer in theirs]
 
 
 def test_an_export_with_a_new_language_and_new_letters_translates_without_torch(tmp_path):

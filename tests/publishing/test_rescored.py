@@ -99,7 +99,7 @@ def test_tuning_learns_which_system_to_trust(run, made_up_corpus, monkeypatch):
 
     def right(rescorer):
         found = rescorer.translate(sources[-30:], EN_ZU, None)
-        return sum(text == reference for (text, _), reference in zip(found, references[-30:], strict=True))
+        return sum(text == reference for (text, *_), reference in zip(found, references[-30:], strict=True))
 
     assert right(misled) < 15 < right(tuned(misled, list(zip(sources, references, strict=True))[:60], EN_ZU))
 

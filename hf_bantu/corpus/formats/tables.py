@@ -31,6 +31,7 @@ from hf_bantu.tables.workbook import read_sheets
 logger = logging.getLogger(__name__)
 
 UNPAIRED = "Sentence without a pair"  # a header in the sheet of what `data align` has left out
+CHECKS = "Checks that ran"  # one in a review sheet
 
 
 def read_delimited(file: File, hints: Hints) -> list[Bitext]:
@@ -47,7 +48,7 @@ def read_workbook(file: File, hints: Hints) -> list[Bitext]:
     bitexts: list[Bitext] = []
     skipped = []
     for sheet in read_sheets(read_bytes(file.path, str(file)), str(file)):
-        if sheet.rows and UNPAIRED in sheet.rows[0].cells:
+        if sheet.rows and {UNPAIRED, CHECKS} & set(sheet.rows[0].cells):
             continue
         place = f"{file} [{sheet.title}]"
         if sheet.uncomputed:

@@ -104,7 +104,7 @@ class PretrainedEngine(TransformersEngine):
         lengths = ((output[:, 1:] == self.eos_id).int().argmax(1) + 1).tolist()  # with the tag and </s>
         return [
             Translation(text, (mean * length - tag.score) / (length - 1))
-            for (text, mean), tag, length in zip(translations, tags, lengths, strict=True)
+            for (text, mean, _), tag, length in zip(translations, tags, lengths, strict=True)
         ]
 
     def output_limit(self, source_tokens: int) -> int:

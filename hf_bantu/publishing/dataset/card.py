@@ -7,7 +7,7 @@ from huggingface_hub import DatasetCard, DatasetCardData
 from hf_bantu.corpus.formats.dataset import HUB_SPLITS, table_name
 from hf_bantu.corpus.formats.summary import Summary
 from hf_bantu.languages import Direction, language_name
-from hf_bantu.publishing.card import _as_text
+from hf_bantu.publishing.card import as_text
 from hf_bantu.publishing.dataset.terms import as_run
 from hf_bantu.publishing.licences import OTHER_LICENCE_NAME, data_terms, default_licence, saw_phrasebook
 
@@ -50,7 +50,7 @@ def make_card(summary: Summary) -> DatasetCard:
         metadata,
         template_str=TEMPLATE.read_text(encoding="utf-8"),
         # Text from users is escaped as a whole, so that the template cannot forget a field.
-        **_as_text({"sources": sources, "terms": data_terms(run), "removed": summary.removed}),
+        **as_text({"sources": sources, "terms": data_terms(run), "removed": summary.removed}),
         sizes=summary.sizes,
         names={code: language_name(code) for code in languages},
         hub_splits=HUB_SPLITS,

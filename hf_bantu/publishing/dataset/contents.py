@@ -48,7 +48,7 @@ def files_to_push(folder: Path, repo: str, options: PushOptions) -> dict[str, by
         names = public_names(as_run([*run.data.sources, *written.sources]).data)
         card = without_names(card, names, _card(summary))
     card.text = card.text.replace(THIS_FOLDER, f'name = "{repo}"')
-    options._set_licence(card, as_run(summary.sources))
+    options.set_licence(card, as_run(summary.sources))
     files = {CARD: str(card).encode(), SUMMARY: summary.as_bytes(), LISTING: listing_of(bitexts)}
     if (folder / LICENCE_FILE).is_file():
         files[LICENCE_FILE] = (folder / LICENCE_FILE).read_bytes()

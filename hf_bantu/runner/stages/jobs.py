@@ -23,6 +23,7 @@ from hf_bantu.training.schedule import Budget
 GENERATING_SHARE, QUICK_SHARE = 0.5, 0.3
 # Where a network cannot win in the time: its steps, and the share of the whole time that the others get.
 TOKEN_STEPS, WINNERS_SHARE = 10, 0.8
+RESCORING_COST = 5  # of a sentence, in those that a network translates alone
 PAIRS = "pairs.json"  # what a Generate stage leaves
 
 
@@ -117,14 +118,14 @@ class Jobs:
         )
 
     def _scored(self) -> float:
-        """A Best stage has every model translate dev and test."""
+        """A Best stage tunes two models together on dev, and has them translate dev and test."""
         sentences = scored_sentences(self.spec.routes, self.corpus)
         if isinstance(last := self.plan.stages[-1], Best):
             for candidate in last.stages[1:]:
                 dev, test = (
                     self.corpus.sizes(split).get(candidate.directions[0], 0) for split in ("dev", "test")
                 )
-                sentences += 2 * min(dev, SAMPLE_PAIRS) + test
+                sentences += RESCORING_COST * (2 * min(dev, SAMPLE_PAIRS) + test)
         return sentences
 
 

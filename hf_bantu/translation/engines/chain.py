@@ -52,6 +52,7 @@ def _output(sentence: MaskedSentence, part: ModelInput, answer: Translation | No
         return part.masked
     sentence.score = answer.score if sentence.score is None else min(sentence.score, answer.score)
     sentence.uncertainty = max(sentence.uncertainty, answer.score / engine.low_score)
+    sentence.agreement = answer.agreement
     # A byte-level model can produce a line break, which would misalign every line after it.
     line = " ".join(_UNUSABLE.sub(" ", answer.text).split())
     if line == part.text:

@@ -80,7 +80,7 @@ class CTranslate2Engine(RescoringNetwork):
 
     def candidates(self, texts: Sequence[str], direction: Direction, beams: int | None) -> list[list[str]]:
         width = beams or self.decoding.beams
-        return [[text for text, _ in found] for found in self._search(texts, direction, width, width)]
+        return [[offer.text for offer in found] for found in self._search(texts, direction, width, width)]
 
     def log_probs(
         self, texts: Sequence[str], candidates: Sequence[Sequence[str]], direction: Direction

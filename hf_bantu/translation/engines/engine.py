@@ -18,6 +18,7 @@ class Translation(NamedTuple):
     # Higher is surer, within one model: a network's mean log probability of a token, or the statistical
     # system's score for each source subword.
     score: float
+    agreement: float | None = None  # between two systems that made it together, from 0 to 1
 
 
 class LogProb(NamedTuple):
