@@ -19,10 +19,11 @@ from hf_bantu.system.files import read_json
 from hf_bantu.tokenization import Vocabulary
 from hf_bantu.training.schedule import Budget
 from hf_bantu.translation.engines.engine import Engine
-from hf_bantu.translation.translator import Translator
 
 if TYPE_CHECKING:
     from datasets import Dataset
+
+    from hf_bantu.translation.translator import Translator
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -111,7 +111,12 @@ class ModelSelection:
 
     def _glance(self, hop: StoredHop, rows: TestSet) -> Scores:
         unseen = rows.select(np.flatnonzero(~self.trained_on.seen(rows.sources, *rows.references)))
-        scores = self._score(hop, (unseen or rows).sample(GLANCE))
+        disabled = logging.root.manager.disable
+        logging.disable(logging.WARNING)  # the faults of a model that is set aside are no news to act on
+        try:
+            scores = self._score(hop, (unseen or rows).sample(GLANCE))
+        finally:
+            logging.disable(disabled)
         scores.notes["sentences"] = "Only a few, since it was far behind on dev."
         return scores
 

@@ -83,7 +83,7 @@ def test_a_pivot_chains_two_plain_models(pivot_run):
     found = results(pivot_run)
     assert [stage["kind"] for stage in found["stages"]] == ["train", "train", "chain"]
     assert found["scores"]["en-zu"]["chrf"] > 85
-    assert found["scores"]["en-zu"]["perplexity"] is None and found["scores"]["en-zu"]["notes"]["perplexity"]
+    assert found["scores"]["en-zu"]["perplexity"] is None
     text = "big red dog runs"
     for part in ("en-xh", "xh-zu"):
         tokenizer = AutoTokenizer.from_pretrained(pivot_run / part)

@@ -99,7 +99,7 @@ def test_the_synthetic_side_is_tagged_mixed_and_named(made_up_corpus, mono, tmp_
     assert (
         "Their English side is machine translation" in card
         and "3 to 1" in card
-        and "| stories | mono |" in card
+        and "| stories | monolingual text |" in card
     )
 
 

@@ -85,7 +85,8 @@ def test_the_tag_steers_and_blank_lines_stay(translator):
 
 
 def test_typed_control_tokens_are_text(translator, monkeypatch):
-    vocabulary, encoded = translator._route("zu")[0].engine.vocabulary, []
+    engine, encoded = translator._route("zu")[0].engine, []
+    vocabulary = getattr(engine, "tokens", engine).vocabulary
     encode = vocabulary.encode_sources
     monkeypatch.setattr(
         vocabulary, "encode_sources", lambda *given: encoded.extend(encode(*given)) or encode(*given)

@@ -5,6 +5,7 @@ No later step can then cut a span, or change its case or spacing.
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from hf_bantu.errors import DataError
 from hf_bantu.translation.drafts import Part, joined
@@ -68,5 +69,6 @@ class Placeholders:
         return PLACEHOLDER.sub(shown, text).strip()
 
 
+@lru_cache(2**12)
 def is_placeholder(character: str) -> bool:
     return PLACEHOLDER.fullmatch(character) is not None

@@ -1,6 +1,6 @@
 """Find what must come through a translation unchanged."""
 
-from collections.abc import Iterator
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 import regex
@@ -94,7 +94,9 @@ class Span(NamedTuple):
     given: Protected | None = None  # if a format handed it over
 
 
-def find_spans(text: str) -> Iterator[tuple[int, Span]]:
+@lru_cache(2**12)  # masking, the model's input and the last check each ask of the same line
+def find_spans(text: str) -> tuple[tuple[int, Span], ...]:
     """Each span with its start, in order."""
-    for match in _SPAN.finditer(text):
-        yield match.start(), Span(match[0], match.lastgroup.partition("_")[0])
+    return tuple(
+        (found.start(), Span(found[0], found.lastgroup.partition("_")[0])) for found in _SPAN.finditer(text)
+    )

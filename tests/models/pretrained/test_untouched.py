@@ -95,7 +95,7 @@ def test_a_forced_tag_does_not_count_towards_confidence(kind, base):
     scored = engine._scored(engine.encode_sources(sources, direction), output.filled(engine.pad_id))
     for translation, source, reference in zip(scored, sources, references, strict=True):
         loss = engine.likelihood([source], [reference], direction).loss  # which leaves the tag out
-        assert translation == (reference, pytest.approx(-loss, abs=1e-4))
+        assert translation[:2] == (reference, pytest.approx(-loss, abs=1e-4))
 
 
 def test_a_broken_or_foreign_model_is_refused(base, tmp_path):

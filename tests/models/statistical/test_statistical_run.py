@@ -67,7 +67,7 @@ def test_a_run_learns_reloads_and_can_be_pushed(run, made_up_corpus):
     assert hf_bantu.load(run).translate("old cat eats", to="zu", beams=1) == "zwi zo zwa"
     assert hf_bantu.evaluate(run, data=made_up_corpus)["en-zu"]["chrf"] == 100
     pushed = hf_bantu.push(run, "owner/name", private=True, dry_run=True)
-    assert set(pushed) == {"README.md", "manifest.json", "results.json", *FILES}
+    assert set(pushed) == {"README.md", "manifest.json", "results.json", "evidence.json", *FILES}
     card = (run / "README.md").read_text(encoding="utf-8")
     assert "| The defaults, which tuning on dev did not better |" in card
     assert "AutoModel" not in card
