@@ -55,9 +55,18 @@ def test_a_public_push_holds_no_name_and_keeps_a_credit(run, tmp_path, caplog):
     )
     assert "CC0-1.0, as [words]: words.en-sn.en, words.en-sn.sn, words.en-xh.en" in caplog.text
     assert "memory of corrections stays behind" in caplog.text
+    assert (run / "evidence.json").is_file() and "evidence.json" not in files
     for name, content in files.items():
         (tmp_path / name).write_bytes(content)
     assert hf_bantu.load(tmp_path).translate("Go Mkhabela.", to="zu") != "Hamba Mkhabela."
+
+
+def test_the_evidence_holds_nothing_of_pairs_that_the_run_did_not_read(made_up_corpus, tmp_path):
+    (tmp_path / "secret.csv").write_text("English,chiShona\nMkhabela is ill,Mkhabela anorwara\n")
+    options = made_up.options(made_up_corpus, tmp_path / "run", steps=1)
+    hf_bantu.train("baseline", train=tmp_path / "secret.csv", **options)
+    known = hf_bantu.load(tmp_path / "run")._evidence.known_words["en"]
+    assert list(known.unknown(["dog", "mkhabela"])) == ["mkhabela"]
 
 
 def test_a_private_push_holds_the_memory_and_only_a_public_one_warns_of_repeating(run, hub, caplog):

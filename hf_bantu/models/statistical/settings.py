@@ -16,5 +16,5 @@ class StatisticalSettings(CommonSettings):
     distortion_limit: NonNegativeInt = 5
     tuning_rounds: NonNegativeInt = 10
     learn_numbers: bool = True
-    max_pairs: Count | None = 1_000_000  # building takes memory in proportion, and must fit a laptop
+    max_pairs: Count | None = 500_000  # building takes memory in proportion, and must fit a laptop
     num_beams: Count = 10

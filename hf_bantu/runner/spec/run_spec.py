@@ -94,6 +94,8 @@ class RunSpec:
         is_contest = isinstance(self.plan.stages[-1], Best) and not (self.base or self.done)
         if not (request.minutes and is_contest) or resolve_device(given.wanted_device) == "cuda":
             return None
+        if self.corpus.is_phrasebook:  # which is there to show every part at work
+            return None
         if len(self.budgeted) == len(self.plan.trainings):  # there is no quick system, or no network
             return None
         learnt = {direction for stage in self.budgeted for direction in stage.directions}
