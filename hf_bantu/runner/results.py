@@ -1,12 +1,10 @@
 """Score a run's saved model, and write the files that finish its folder."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from accelerate import PartialState
 
 from hf_bantu.corpus import Corpus
-from hf_bantu.corpus.bitext import stored
 from hf_bantu.evaluation.measuring import likelihood, sample, score_test_split
 from hf_bantu.evaluation.testset import TestSet
 from hf_bantu.languages import Direction
@@ -18,7 +16,7 @@ from hf_bantu.records import FORMAT_VERSION, MANIFEST, RESULTS, Manifest, Result
 from hf_bantu.records.corrections import Corrections
 from hf_bantu.records.results import Cost, Likelihood, Machine, Scores, StageResult
 from hf_bantu.runner.kept import keep_corpus
-from hf_bantu.runner.seen_text import own_fingerprints
+from hf_bantu.runner.seen_text import own_fingerprints, text_of_parts
 from hf_bantu.runner.selection import ModelSelection
 from hf_bantu.runner.spec.run_spec import RunSpec
 from hf_bantu.runner.stages.budget import MEASURED_PAIRS
@@ -53,7 +51,9 @@ def finish_folder(
     if isinstance(spec.plan.stages[-1], Best):
         results.parts = selection.choose_routes()
     translator = translator_over(engines, manifest.routes)
-    evidence = learn_evidence(_as_trained(spec), translator, from_scratch=manifest.request.init is None)
+    evidence = learn_evidence(
+        text_of_parts(spec, manifest.routed_parts), translator, from_scratch=manifest.request.init is None
+    )
     translator = translator.checking(evidence)  # it copies unseen names, so the scores include that
     results.scores = _test_scores(folder, manifest, translator, evidence, corpus, device)
     results.likelihood = _likelihoods(translator, corpus, results)
@@ -65,15 +65,6 @@ def finish_folder(
     write_card(folder, manifest, results)
     write_record(folder / RESULTS, results)
     return results
-
-
-def _as_trained(spec: RunSpec) -> Corpus:
-    """Without the training pairs that no stage read, whose terms the manifest may lack."""
-    read = set(map(stored, spec.plan.directions))
-    bitexts = [
-        bitext for bitext in spec.corpus.bitexts if bitext.split != "train" or bitext.languages in read
-    ]
-    return replace(spec.corpus, bitexts=bitexts)
 
 
 def _test_scores(

@@ -7,8 +7,11 @@ from itertools import compress
 from pathlib import Path
 
 from hf_bantu.corpus import Corpus
+from hf_bantu.corpus.bitext import Bitext, Pair, Source, stored
+from hf_bantu.corpus.triangulation import triangulated_pairs
 from hf_bantu.evaluation.fingerprints import Fingerprints
 from hf_bantu.plan import Plan
+from hf_bantu.runner.spec.run_spec import RunSpec
 
 logger = logging.getLogger(__name__)
 
@@ -32,6 +35,23 @@ def own_fingerprints(plan: Plan, corpus: Corpus) -> Fingerprints:
             yield from corpus.sentences(language)
 
     return Fingerprints.of(sentences())
+
+
+def text_of_parts(spec: RunSpec, parts: Iterable[str]) -> Corpus:
+    """The corpus with only the training pairs that these parts learnt to translate.
+
+    They do not know the words of the other pairs, and the manifest may lack those pairs' terms.
+    """
+    corpus, stages = spec.corpus, [spec.plan.parts()[part] for part in sorted(parts)]
+    read = {stored(direction) for stage in stages for direction in spec.plan.lineage_directions(stage)}
+    bitexts = [bitext for bitext in corpus.bitexts if bitext.split != "train" or bitext.languages in read]
+    for stage in stages:
+        related = {direction: corpus.pairs("train", direction) for direction in stage.related}
+        for direction in map(stored, stage.directions if related else ()):
+            sides = triangulated_pairs(direction, corpus.pairs("train", direction), related)
+            pairs = [Pair(source, target, 0) for source, target in sides]
+            bitexts.append(Bitext(Source("triangulated"), "", direction, "train", pairs, background=True))
+    return replace(corpus, bitexts=bitexts)
 
 
 def without_seen_dev(corpus: Corpus, inherited: Fingerprints) -> Corpus:

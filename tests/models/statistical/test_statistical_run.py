@@ -263,3 +263,11 @@ def test_monolingual_text_reaches_the_language_model(made_up_corpus, tmp_path):
     assert manifest["data"]["monolingual"]["zu"]["lines"] == 1
     without = hf_bantu.train("statistical", **options(made_up_corpus, tmp_path / "without"))
     assert results["stages"][0]["borrowed_sentences"] == without["stages"][0]["borrowed_sentences"] + 1
+
+
+def test_a_drug_that_only_a_relatives_pairs_name_is_copied(made_up_corpus, tmp_path):
+    (tmp_path / "more.csv").write_text("English,isiXhosa\nmetformin,imetformin\n")
+    hf_bantu.train("statistical", train=tmp_path / "more.csv", **options(made_up_corpus, tmp_path / "run"))
+    translator = hf_bantu.load(tmp_path / "run")
+    assert translator._evidence.known_words["en"].unknown(["dog", "metformin"]) == ["metformin"]
+    assert "metformin" in translator.translate("red dog metformin", to="zu")
