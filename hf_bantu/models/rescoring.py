@@ -21,6 +21,7 @@ from hf_bantu.models.statistical.fluency import FLUENCY
 from hf_bantu.models.statistical.overlap import AGREEMENT, agreement, comparable
 from hf_bantu.records import MANIFEST
 from hf_bantu.translation.engines.engine import Alignment, Engine, RescoringNetwork, Translation
+from hf_bantu.translation.engines.paired import PairedEngine
 
 DRAWS = 30  # of the statistical system's translations
 SHORTLIST = 6  # of the translations that the network judges, which is most of the time taken
@@ -74,7 +75,7 @@ class Candidates:
 
 
 @dataclass(frozen=True)
-class Rescorer(Engine):
+class Rescorer(PairedEngine):
     network: RescoringNetwork
     statistical: StatisticalEngine
     weights: Mapping[str, float]  # a feature that is absent has none
@@ -92,14 +93,8 @@ class Rescorer(Engine):
         return np.array([self.weights.get(name, 0.0) for name in FEATURES])
 
     @property
-    def prefers_curly_quotes(self) -> bool:
-        return self.network.prefers_curly_quotes
-
-    def encode_sources(self, texts: Sequence[str], direction: Direction) -> list[list[int]]:
-        return self.network.encode_sources(texts, direction)
-
-    def fits(self, text: str, direction: Direction) -> bool:
-        return self.network.fits(text, direction) and self.statistical.fits(text, direction)
+    def partner(self) -> Engine:
+        return self.statistical
 
     def align(self, source: str, translation: str, direction: Direction) -> Alignment | None:
         return self.network.align(source, translation, direction)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from hf_bantu.languages import Direction
 from hf_bantu.translation.engines.engine import Alignment, Engine, Translation
+from hf_bantu.translation.engines.paired import PairedEngine
 
 
 class GuidableEngine(Engine):
@@ -25,20 +26,14 @@ class GuidableEngine(Engine):
 
 
 @dataclass(frozen=True)
-class GuidedEngine(Engine):
+class GuidedEngine(PairedEngine):
     network: GuidableEngine
     guide: Engine
     strength: float
 
     @property
-    def prefers_curly_quotes(self) -> bool:
-        return self.network.prefers_curly_quotes
-
-    def encode_sources(self, texts: Sequence[str], direction: Direction) -> list[list[int]]:
-        return self.network.encode_sources(texts, direction)
-
-    def fits(self, text: str, direction: Direction) -> bool:
-        return self.network.fits(text, direction) and self.guide.fits(text, direction)
+    def partner(self) -> Engine:
+        return self.guide
 
     def translate(self, texts: Sequence[str], direction: Direction, beams: int | None) -> list[Translation]:
         drafts = [draft.text for draft in self.guide.translate(texts, direction, None)]
