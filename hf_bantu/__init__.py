@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from hf_bantu.publishing.hub import push
     from hf_bantu.reporting.comparison import compare
     from hf_bantu.reporting.study import report
-    from hf_bantu.runner.extend import correct, extend
+    from hf_bantu.runner.extend import correct, extend, refit
     from hf_bantu.runner.train import train
     from hf_bantu.study.running import run_study
 
@@ -41,6 +41,7 @@ __all__ = [
     "extend",
     "load",
     "push",
+    "refit",
     "report",
     "run_recipe",
     "run_study",
@@ -58,6 +59,7 @@ _LAZY = {
     "extend": "hf_bantu.runner.extend",
     "load": "hf_bantu.loading",
     "push": "hf_bantu.publishing.hub",
+    "refit": "hf_bantu.runner.extend",
     "run_recipe": "hf_bantu.cli",
     "report": "hf_bantu.reporting.study",
     "run_study": "hf_bantu.study.running",

@@ -1,4 +1,4 @@
-"""`hf-bantu extend` and `hf-bantu correct`."""
+"""`hf-bantu extend`, `correct` and `refit`."""
 
 import argparse
 from pathlib import Path
@@ -8,16 +8,20 @@ from hf_bantu.cli.train import add_budget_options, add_machine_options, given_op
 from hf_bantu.models.finding import find_model
 from hf_bantu.records import Json, read_results
 
+A_TENTH = "with neither: a tenth of the run's steps, from 100 to 1,000"
+
 
 def add_commands(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
     summary = "train a finished run further, into a new folder"
     extend = subparsers.add_parser("extend", help=summary, description=summary)
     _add_options(extend, "one of the two is needed")
+    _add_sources(extend)
     extend.set_defaults(run=_extend)
 
     summary = "train a finished run further on corrections, with its earlier text mixed in"
     correct = subparsers.add_parser("correct", help=summary, description=summary)
-    _add_options(correct, "with neither: a tenth of the run's steps, from 100 to 1,000")
+    _add_options(correct, A_TENTH)
+    _add_sources(correct)
     correct.add_argument(
         "corrections", nargs="+", metavar="SOURCE", help="a corrected review sheet, or any pairs"
     )
@@ -32,12 +36,20 @@ def add_commands(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser
     )
     correct.set_defaults(run=_correct)
 
+    summary = "a last fit, on the run's own dev and test pairs too; it keeps the run's scores"
+    refit = subparsers.add_parser("refit", help=summary, description=summary)
+    _add_options(refit, A_TENTH)
+    refit.set_defaults(run=_refit)
+
 
 def _add_options(parser: argparse.ArgumentParser, without_budget: str) -> None:
     parser.add_argument("model", metavar="RUN", help="it is left as it is")
     parser.add_argument("--output", metavar="DIR", required=True)
     add_budget_options(parser, without_budget)
     add_machine_options(parser, "a setting of this machine, such as threads=1")
+
+
+def _add_sources(parser: argparse.ArgumentParser) -> None:
     earlier = parser.add_argument_group("for a run that has not kept its text, the sources that it was given")
     for name in ("data", "train", "background", "dev", "test", "mono"):
         earlier.add_argument(f"--{name}", action="append", metavar="SOURCE")
@@ -55,6 +67,14 @@ def _correct(arguments: argparse.Namespace) -> None:
 
     options = given_options(arguments)
     _print_both(arguments.model, correct(options.pop("model"), **options))
+
+
+def _refit(arguments: argparse.Namespace) -> None:
+    from hf_bantu.runner.extend import refit
+
+    options = given_options(arguments)
+    if results := refit(options.pop("model"), **options):
+        print_scores(results["scores"])
 
 
 def _print_both(run: str | Path, results: Json) -> None:

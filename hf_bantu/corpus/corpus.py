@@ -88,6 +88,11 @@ class Corpus:
             ]
         return replace(self, bitexts=[bitext for bitext in bitexts if bitext.pairs])
 
+    def held_out_of_data(self) -> list[Bitext]:
+        """The dev and test pairs of the sources that are trained on as --data. A benchmark's are not."""
+        trained = {bitext.origin for bitext in self._select("train") if bitext.role == DATA}
+        return [bitext for bitext in self._select("dev") + self._select("test") if bitext.origin in trained]
+
     def describe(self, directions: Iterable[Direction], monolingual: Iterable[str] = ()) -> dict[str, Any]:
         """What a manifest and a card may say of these directions and languages: no path and no sentence."""
         directions = list(directions)

@@ -48,14 +48,22 @@ def is_protected(rows: "Dataset") -> np.ndarray:
     return roles != BACKGROUND if BACKGROUND in roles else roles == WHOLE
 
 
+def most_relevant(sources: Sequence[str], is_own: np.ndarray, protected: np.ndarray, most: int) -> np.ndarray:
+    """The rows to learn from: those that must stay, then own ones at random, then those most like them."""
+    if len(sources) <= most:
+        return np.arange(len(sources))
+    worth = likeness(sources, list(compress(sources, is_own)))
+    worth[is_own] = worth.max() + 1 + np.random.default_rng(0).random(is_own.sum())
+    worth[np.flatnonzero(protected)] = np.inf
+    return np.sort(np.argsort(-worth, kind="stable")[: max(most, protected.sum())])
+
+
 def with_less_background(rows: "Dataset", ratio: float) -> "Dataset":
     """The user's own pairs, and for each of them so many of the background that is most like them."""
     is_own = _column(rows, "role") != BACKGROUND
     if is_own.all() or not is_own.any():
         return rows
-    sources = rows["source"][:]
-    worth = np.where(is_own, np.inf, likeness(sources, list(compress(sources, is_own))))
-    return rows.select(np.sort(np.argsort(-worth, kind="stable")[: round((1 + ratio) * is_own.sum())]))
+    return rows.select(most_relevant(rows["source"][:], is_own, is_own, round((1 + ratio) * is_own.sum())))
 
 
 def _column(rows: "Dataset", name: str) -> np.ndarray:

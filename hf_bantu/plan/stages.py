@@ -21,7 +21,8 @@ class Train:
     `related` directions are not translated, but lend what they hold of those that are. With `only_into`,
     the model offers that target language alone, and a Transformer is biased against the others' subwords.
     `background` is the most --background pairs to take for each of the user's own: those most like them.
-    With `unpaired`, a statistical model's language model also learns from the target's --mono text.
+    With `unpaired`, a statistical model's language model also learns from the target's --mono text. Such a
+    model takes only its tuned weights from `start_from`, and is not tuned again.
     """
 
     directions: tuple[Direction, ...]

@@ -98,6 +98,7 @@ def make_card(manifest: Manifest, results: Results) -> ModelCard:
         family=_family_sections(main, *own_model_alone(manifest, results)),
         other_families={held[name]: _family_sections(name, manifest, results) for name in others},
         holds_text=any(find_family(name).holds_text for name in held),
+        is_refitted=manifest.request.is_refitted,
         saw_phrasebook=saw_phrasebook(manifest),
         held_out=held_out_statement(manifest.data, manifest.pair),
         **_example(manifest),

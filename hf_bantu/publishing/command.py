@@ -35,7 +35,7 @@ def training_command(manifest: Manifest) -> list[str]:
 
 
 def continuing_commands(manifest: Manifest) -> list[list[str]]:
-    """One for each `extend` and `correct` that followed. RUN stands for what the one before made."""
+    """One for each `extend`, `correct` and `refit` that followed. RUN stands for what the one before made."""
     return [
         [
             *("hf-bantu", continuation.command, "RUN"),

@@ -29,7 +29,8 @@ def card_metadata(manifest: Manifest, results: Results) -> ModelCardData:
         datasets=_hub_datasets(training_sources(manifest)) or None,
         metrics=["bleu", "chrf"],
         model_name=plain_name(f"{manifest.recipe.name}-{manifest.pair}"),
-        eval_results=_eval_results(manifest, results) or None,
+        # The Hub would show a refitted run's scores as its own.
+        eval_results=None if manifest.request.is_refitted else _eval_results(manifest, results) or None,
     )
 
 

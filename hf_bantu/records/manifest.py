@@ -117,9 +117,9 @@ class PlannedStage(Record):
 
 
 class Continuation(Record):
-    """One `extend` or `correct`, which added stages to a finished run."""
+    """One command that added stages to a finished run."""
 
-    command: Literal["extend", "correct"]
+    command: Literal["extend", "correct", "refit"]
     run_sha256: str  # of that run's manifest
     first_stage: int
     sources: list[str] = []  # the names of the corrections
@@ -144,6 +144,11 @@ class RequestRecord(Record):
     data: dict[str, dict[str, Digest]]
     monolingual: dict[str, TextDigest] | None = None
     continuations: list[Continuation] = []
+
+    @property
+    def is_refitted(self) -> bool:
+        """Then it has learnt its dev and test pairs, and its scores are those of the run before."""
+        return any(continuation.command == "refit" for continuation in self.continuations)
 
 
 class RecipeRecord(Record):

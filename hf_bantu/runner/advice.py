@@ -37,6 +37,8 @@ def repeating_warnings() -> Iterator[None]:
 
 def next_step(spec: RunSpec, results: Results, folder: Path) -> str | None:
     plan, pair, corpus = spec.plan, spec.request.pair, spec.corpus
+    if spec.scored_run:
+        return None
     wants_the_best = any(find_family(spec.family_of(stage)).builds_quickly for stage in plan.trainings)
     is_scarce = not corpus.has_background and corpus.sizes("train").get(pair, 0) < FEW_PAIRS
     if wants_the_best and is_scarce and not corpus.is_phrasebook and not spec.done:

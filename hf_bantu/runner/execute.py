@@ -32,7 +32,7 @@ def execute(spec: RunSpec, folder: Path, started: float, shared: Path | None = N
     # torch is imported only now: mistakes are refused sooner, and --minutes pays for the import.
     from hf_bantu.runner.results import finish_folder
     from hf_bantu.runner.stages.running import Stages
-    from hf_bantu.training.machine import join_processes
+    from hf_bantu.training.machine import join_processes, precision
 
     given = spec.settings.given
     processes = join_processes(device=given.wanted_device, threads=given.threads)
@@ -47,7 +47,12 @@ def execute(spec: RunSpec, folder: Path, started: float, shared: Path | None = N
         if is_finished(folder):  # by another run, while this one was starting
             return read_results(folder) if is_first else None
         manifest = read_manifest(folder)
-        settings = {family: own.resumed(manifest.settings_of(family)) for family, own in settings.items()}
+        # It may have begun on a processor that has bf16. One that emulates it is many times slower.
+        is_emulated = processes.device.type == "cpu" and not precision(processes.device)
+        here = {"bf16": False} if is_emulated and "bf16" not in manifest.request.set else {}
+        settings = {
+            family: own.resumed(manifest.settings_of(family) | here) for family, own in settings.items()
+        }
         stages = Stages(spec, settings, folder, shared)
         if is_first and spec.corpus.removed:
             with replacing(folder / "removed.jsonl") as unfinished:

@@ -1,4 +1,4 @@
-"""`extend` and `correct`: more stages after those of a finished run, in a new folder."""
+"""`extend`, `correct` and `refit`: more stages after those of a finished run, in a new folder."""
 
 import logging
 import time
@@ -26,7 +26,7 @@ from hf_bantu.runner.spec.request import DataKeywords, Request, refuse_other_key
 
 logger = logging.getLogger(__name__)
 
-# Without a budget, corrections get a tenth of the steps that the model has had, within these limits.
+# Without a budget, new pairs get a tenth of the steps that the model has had, within these limits.
 FEWEST_STEPS, MOST_STEPS = 100, 1000
 
 
@@ -48,6 +48,11 @@ def extend(
     if steps is None and minutes is None:
         raise SettingsError("Say how much further to train: give --steps or --minutes.")
     folder, manifest = _open(run, output)
+    if manifest.request.is_refitted:
+        raise RunError(
+            f"{run} has learnt its dev and test pairs, so nothing could tell whether it improves. "
+            "Extend the run that it was refitted from, and refit that."
+        )
     request = _request(manifest, steps, minutes, device, settings, sources)
     spec = continued_run(request, _earlier_corpus(folder, manifest, request.options), folder)
     results = finish(spec, Path(output).expanduser(), started)
@@ -75,9 +80,9 @@ def correct(
     """
     started = time.perf_counter()
     folder, manifest = _open(run, output)
-    if steps is None and minutes is None:
-        steps = min(MOST_STEPS, max(FEWEST_STEPS, read_results(folder).training.steps // 10))
-    request = _request(manifest, steps, minutes, device, settings, sources)
+    request = _request(
+        manifest, _steps_for_new_pairs(folder, steps, minutes), minutes, device, settings, sources
+    )
     corpus = _earlier_corpus(folder, manifest, request.options)
     hint = Direction.parse(pair or manifest.pair)
     given: Any = corrections
@@ -92,6 +97,43 @@ def correct(
     spec = continued_run(request, corpus, folder, usable)
     results = finish(spec, Path(output).expanduser(), started)
     return results.as_json() if results else {}
+
+
+def refit(
+    run: str | Path,
+    *,
+    output: str | Path,
+    steps: int | None = None,
+    minutes: float | None = None,
+    device: str = "auto",
+    settings: Mapping[str, Any] | None = None,
+) -> Json:
+    """Teach a finished run the dev and test pairs of its own data too, and return the new results.
+
+    Nothing is left to judge it by, so it keeps the run's choices, and its scores are the run's.
+    """
+    started = time.perf_counter()
+    folder, manifest = _open(run, output)
+    if manifest.request.is_refitted:
+        raise RunError(f"{run} has been refitted already.")
+    if not (corpus := kept_corpus(folder)):
+        raise DataError(f"{run} has not kept its text. Give the folder that it was trained in.")
+    if not (held_out := corpus.held_out_of_data()):
+        raise DataError(
+            f"{run} holds out no pairs of the sources that it trains on as --data. Those of another source "
+            "may be a benchmark, and stay out."
+        )
+    names = ", ".join(dict.fromkeys(bitext.origin.name for bitext in held_out))
+    logger.info(f"Adding {sum(len(bitext.pairs) for bitext in held_out):,} dev and test pairs, of {names}.")
+    request = _request(manifest, _steps_for_new_pairs(folder, steps, minutes), minutes, device, settings, {})
+    results = finish(continued_run(request, corpus, folder, refit=True), Path(output).expanduser(), started)
+    return results.as_json() if results else {}
+
+
+def _steps_for_new_pairs(run: Path, steps: int | None, minutes: float | None) -> int | None:
+    if steps is not None or minutes is not None:
+        return steps
+    return min(MOST_STEPS, max(FEWEST_STEPS, read_results(run).training.steps // 10))
 
 
 def _open(run: str | Path, output: str | Path) -> tuple[Path, Manifest]:

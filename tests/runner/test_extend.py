@@ -6,7 +6,8 @@ import pytest
 import hf_bantu
 from hf_bantu import HfBantuError
 from hf_bantu.cli import main
-from hf_bantu.records import read_manifest
+from hf_bantu.records import read_manifest, write_record
+from hf_bantu.training import machine
 from tests import made_up
 
 ONE_THREAD = {"threads": 1}
@@ -100,3 +101,16 @@ def test_mistakes_are_refused_before_a_folder_is_made(learnt_run, tmp_path):
         with pytest.raises(HfBantuError, match=message):
             call()
     assert not output.exists()
+
+
+def test_a_run_from_a_processor_with_bf16_goes_on_in_fp32_on_one_without(
+    learnt_run, tmp_path, jobs, monkeypatch
+):
+    run = shutil.copytree(learnt_run, tmp_path / "run")
+    manifest = read_manifest(run)
+    manifest.settings["bf16"] = True
+    write_record(run / "manifest.json", manifest)
+    for native in ("bf16", None):
+        monkeypatch.setattr(machine, "precision", lambda device, native=native: native)
+        hf_bantu.extend(run, steps=1, output=tmp_path / str(native), settings=ONE_THREAD)
+    assert [job.settings.bf16 for job in jobs[-2:]] == [True, False]

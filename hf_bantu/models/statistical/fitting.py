@@ -6,19 +6,18 @@ import random
 import sys
 import time
 from functools import partial
-from itertools import compress
 from typing import TypeVar
 
 import numpy as np
 
-from hf_bantu.corpus.relevance import is_protected, likeness, own_rows
+from hf_bantu.corpus.relevance import is_protected, most_relevant, own_rows
 from hf_bantu.corpus.triangulation import sentences_in, triangulated_pairs
 from hf_bantu.errors import SettingsError
 from hf_bantu.languages import Direction
 from hf_bantu.models.family import Fitted, Job
 from hf_bantu.models.statistical.building import build
 from hf_bantu.models.statistical.engine import StatisticalEngine
-from hf_bantu.models.statistical.storage import save_engine
+from hf_bantu.models.statistical.storage import open_engine, save_engine
 from hf_bantu.models.statistical.tuning import tune
 from hf_bantu.records import Json
 
@@ -39,7 +38,7 @@ def fit(job: Job) -> Fitted:
     pairs = [*zip(rows["source"][:], rows["target"][:], strict=True), *triangulated]
     is_own = np.append(own_rows(rows, job.dev.get(direction)), np.zeros(len(triangulated), bool))
     most = _most_pairs(pairs, job)
-    chosen = _chosen(pairs, is_own, is_protected(rows), most)
+    chosen = most_relevant([source for source, _ in pairs], is_own, is_protected(rows), most)
     if len(chosen) < len(pairs):
         limit = "max_pairs" if most == job.settings.max_pairs else "--minutes"
         logger.warning(
@@ -72,17 +71,6 @@ def fit(job: Job) -> Fitted:
     return Fitted(record, partial(save_engine, engine))
 
 
-def _chosen(pairs: Pairs, is_own: np.ndarray, protected: np.ndarray, most: int) -> np.ndarray:
-    """The rows to learn from: those that must stay, then own ones at random, then those most like them."""
-    if len(pairs) <= most:
-        return np.arange(len(pairs))
-    sources = [source for source, _ in pairs]
-    worth = likeness(sources, list(compress(sources, is_own)))
-    worth[is_own] = worth.max() + 1 + np.random.default_rng(0).random(is_own.sum())
-    worth[np.flatnonzero(protected)] = np.inf
-    return np.sort(np.argsort(-worth, kind="stable")[: max(most, protected.sum())])
-
-
 def _most_pairs(pairs: Pairs, job: Job) -> int:
     """As many as the settings and the time allow."""
     most = job.settings.max_pairs or sys.maxsize
@@ -104,7 +92,7 @@ def _sample(rows: list[Row], most: int) -> list[Row]:
 def _only_direction(job: Job) -> Direction:
     refused = {
         "learn several directions in one stage": len(job.train) > 1,
-        "start from another model": job.parent or job.base,
+        "start from another model": job.base,
         "learn from synthetic pairs": job.synthetic,
         "learn embeddings": job.monolingual,
     }
@@ -118,6 +106,9 @@ def _only_direction(job: Job) -> Direction:
 
 
 def _tuned(engine: StatisticalEngine, job: Job, direction: Direction) -> tuple[StatisticalEngine, list[Json]]:
+    if job.parent:
+        weights = open_engine(job.parent).weights
+        return engine.with_weights({name: weights.get(name, 0.0) for name in engine.weights}), []
     rounds = min(job.settings.tuning_rounds, job.budget.steps or job.settings.tuning_rounds)
     if not rounds:
         return engine, []

@@ -31,14 +31,20 @@ from hf_bantu.runner.spec.settings import RunSettings
 logger = logging.getLogger(__name__)
 
 # Where the learning rate starts again, as a share of the run's own.
-EXTENDING_RATE, CORRECTING_RATE = 0.5, 0.2
+EXTENDING_RATE, NEW_PAIRS_RATE = 0.5, 0.2
 # Corrections are repeated, at most until all of them, or one, come to this share of the earlier pairs.
 CORRECTIONS_SHARE, ONE_CORRECTION_SHARE = 0.5, 1 / 200
 
 
-def continued_run(request: Request, corpus: Corpus, run: Path, given: Sequence[Bitext] = ()) -> RunSpec:
-    """The stages of the finished `run` stand first in the plan, as done. `given` are corrections."""
+def continued_run(
+    request: Request, corpus: Corpus, run: Path, given: Sequence[Bitext] = (), *, refit: bool = False
+) -> RunSpec:
+    """The stages of the finished `run` stand first in the plan, as done.
+
+    `given` are corrections. With `refit`, it learns its own dev and test pairs too.
+    """
     earlier = read_manifest(run)
+    is_refitted = refit or earlier.request.is_refitted
     memory = read_corrections(run, earlier).pairs
     memory += [
         dict(zip(bitext.languages, (pair.source, pair.target), strict=True))
@@ -46,11 +52,15 @@ def continued_run(request: Request, corpus: Corpus, run: Path, given: Sequence[B
         for pair in bitext.pairs
     ]
     corrections = _to_train_on(given, earlier, corpus, request)
-    corpus = replace(corpus, bitexts=[*corpus.bitexts, *corrections], removed=[])
+    added = [replace(bitext, split="train") for bitext in corpus.held_out_of_data()] if refit else corrections
+    corpus = replace(corpus, bitexts=[*corpus.bitexts, *added], removed=[])
     finished = stored_plan(earlier)
     done = _done(run, earlier, finished)
     if corrections or not given:
-        stages, states = _further_stages(run, earlier, finished, done, corrections)
+        corrected = {bitext.languages for bitext in corrections}
+        stages, states = _further_stages(
+            run, earlier, finished, done, corrected, has_new_pairs=bool(added), is_refitted=is_refitted
+        )
     else:  # only the memory changes
         stages, states = (
             [],
@@ -59,7 +69,7 @@ def continued_run(request: Request, corpus: Corpus, run: Path, given: Sequence[B
     plan, stored = replace(finished, stages=[*finished.stages, *stages]), _with_a_budget(earlier)
     data = _describe_data(earlier.data, corpus, given)
     this = Continuation(
-        command="correct" if given else "extend",
+        command="refit" if refit else "correct" if given else "extend",
         run_sha256=sha256_of(run / MANIFEST),
         first_stage=len(done) + 1,
         sources=list(dict.fromkeys(bitext.origin.name for bitext in given)),
@@ -90,7 +100,8 @@ def continued_run(request: Request, corpus: Corpus, run: Path, given: Sequence[B
         states=states,
         memory=memory,
         repeated=_repeated(corrections, corpus),
-        chooses_on_dev=not corrections,  # dev would prefer the weights that have learnt them least
+        chooses_on_dev=not added,  # dev would prefer the weights that have learnt corrections least
+        scored_run=run if is_refitted else None,
     )
 
 
@@ -125,11 +136,18 @@ def _done(run: Path, earlier: Manifest, plan: Plan) -> dict[Stage, Done]:
 
 
 def _further_stages(
-    run: Path, earlier: Manifest, plan: Plan, done: dict[Stage, Done], corrections: Sequence[Bitext]
+    run: Path,
+    earlier: Manifest,
+    plan: Plan,
+    done: dict[Stage, Done],
+    corrected_languages: set[Direction],
+    *,
+    has_new_pairs: bool,
+    is_refitted: bool,
 ) -> tuple[list[Stage], dict[Train, Path]]:
     """With the kept optimiser's state that each of them goes on from, if any."""
     last = plan.stages[-1]
-    languages = set() if isinstance(last, Chain) else {bitext.languages for bitext in corrections}
+    languages = set() if isinstance(last, Chain) else corrected_languages
     corrected = [pair for pair in map(Direction.parse, earlier.routes) if kept_as(pair) in languages]
     stages: list[Stage] = []
     models, states = [], {}
@@ -137,16 +155,23 @@ def _further_stages(
         again: list[Train] = []
         if find_family(model.family or earlier.family).can_be_extended:
             decay = plan.rate_decay_stages(model)
-            # Corrections take only the last stage, which has the run's directions, so they are met often.
-            rate = CORRECTING_RATE if corrections else EXTENDING_RATE
-            again = _once_more(decay[-1:] if corrections else decay, rate, corrected, done)
+            # New pairs take only the last stage, which has the run's directions, so they are met often.
+            rate = NEW_PAIRS_RATE if has_new_pairs else EXTENDING_RATE
+            again = _once_more(decay[-1:] if has_new_pairs else decay, rate, corrected, done)
             if (state := kept_stage(run, plan.stages.index(decay[0]) + 1)).is_dir():
                 states[again[0]] = state
             else:
                 logger.info("The run has not kept its optimiser's state, so it goes on from its weights.")
-        elif corrections or not done[model].product:
+        elif has_new_pairs or not done[model].product:
+            tuned = model if is_refitted and done[model].product else None  # no dev is left to tune on
             again = [
-                Train(*model.directions, family=model.family, related=model.related, unpaired=model.unpaired)
+                Train(
+                    *model.directions,
+                    start_from=tuned,
+                    family=model.family,
+                    related=model.related,
+                    unpaired=model.unpaired,
+                )
             ]
         stages += again
         models.append(again[-1] if again else model)

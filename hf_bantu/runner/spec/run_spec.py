@@ -51,6 +51,7 @@ class RunSpec:
     repeated: Sequence[Bitext] = ()  # further copies of some training pairs, so that they count for more
     memory: Sequence[dict[str, str]] = ()  # every correction so far
     chooses_on_dev: bool = True  # or else a stage keeps its last weights
+    scored_run: Path | None = None  # whose choices and scores it keeps, as it learns its dev and test pairs
 
     def __post_init__(self) -> None:
         request = self.request

@@ -44,9 +44,9 @@ class Jobs:
         )
 
     def budget(self, stage: Train | Generate) -> Budget:
+        if self._is_token(stage):
+            return Budget(steps=TOKEN_STEPS)
         if self.spec.minutes_needed and isinstance(stage, Train):
-            if stage in self._budgets:
-                return Budget(steps=TOKEN_STEPS)
             return Budget(seconds=60 * (self.request.minutes or 0) * WINNERS_SHARE * self._turn(stage))
         if isinstance(stage, Train) and stage in self._budgets:
             return self._budgets[stage]
@@ -54,6 +54,10 @@ class Jobs:
         seconds = next((budget.seconds for stage, budget in self._budgets.items() if stage in later), None)
         share = QUICK_SHARE * self._turn(stage) if isinstance(stage, Train) else GENERATING_SHARE
         return Budget(seconds=seconds and seconds * share)
+
+    def _is_token(self, stage: Stage) -> bool:
+        """Of a network that cannot win in the time."""
+        return bool(self.spec.minutes_needed) and stage in self._budgets
 
     def _turn(self, stage: Train) -> float:
         """Quick stages run on one clock, so each ends at its own part of their time."""
@@ -63,7 +67,7 @@ class Jobs:
     def of(self, stage: Train, started: float, checkpoints: Path) -> Job:
         job = self.alone(stage, self.budget(stage), started, checkpoints)
         corpus = self.corpus
-        related = () if self.spec.minutes_needed and stage in self._budgets else stage.related
+        related = () if self._is_token(stage) else stage.related
         return replace(
             job,
             synthetic=synthetic_pairs(
@@ -93,7 +97,7 @@ class Jobs:
             train = {
                 direction: with_less_background(rows, stage.background) for direction, rows in train.items()
             }
-        if self.spec.minutes_needed and stage in self._budgets:
+        if self._is_token(stage):
             train = {direction: sample(rows) for direction, rows in train.items()}
         dev_pairs = find_family(self.spec.family_of(stage)).dev_pairs
         with_dev = [direction for direction in stage.directions if direction in corpus.sizes("dev")]
