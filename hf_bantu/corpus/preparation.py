@@ -97,18 +97,20 @@ def kept_whole(
     from hf_bantu.corpus.cleaning import filters, leaks
 
     kept = []
+    leaked: list[Removed] = []
     for bitext in bitexts:
         bitext = filters.clean(bitext, options.filters() & {"normalise"}, removed)
         bitext = filters.sift(bitext, lambda pair: "empty" if pair.is_blank else None, removed)
-        leaked: list[Removed] = []
         kept += leaks.without_leaks([bitext], held_out_keys, leaked)
-        for _, left_out in leaked:
-            logger.warning(
-                f"{bitext.place}: pairs left out of training, as they are dev or test sentences: "
-                f"{len(left_out.pairs):,}, first at line {left_out.pairs[0].line}. To train on them, take "
-                "them out of --data, --dev and --test. A memory uses them in any case."
-            )
-        removed += leaked
+    if leaked:
+        first, count = leaked[0].bitext, sum(len(bitext.pairs) for _, bitext in leaked)
+        others = f" and {len(leaked) - 1:,} more" if len(leaked) > 1 else ""
+        logger.warning(
+            f"{first.place}{others}: pairs left out of training, as they are dev or test sentences: "
+            f"{count:,}, first at line {first.pairs[0].line}. To train on them, take them out of --data, "
+            "--dev and --test. A memory uses them in any case."
+        )
+    removed += leaked
     return kept
 
 

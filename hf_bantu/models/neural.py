@@ -1,4 +1,4 @@
-"""What the neural families share: vocabulary, mixture, training and dev scoring triangulated."""
+"""What the neural families share: vocabulary, mixture, training and dev scoring."""
 
 import logging
 import math
@@ -64,6 +64,7 @@ def train(job: Job, engine: TransformersEngine, auxiliary_tasks: Sequence[Auxili
         for direction, rows in real.items()
     }
     examples = sum(map(len, train.values())) - sum(map(len, job.train.values()))
+    related = job.related.keys() & train.keys() if train.keys() - job.related.keys() else set()
     mixture = Mixture(
         train,
         engine,
@@ -71,15 +72,18 @@ def train(job: Job, engine: TransformersEngine, auxiliary_tasks: Sequence[Auxili
         synthetic=job.synthetic,
         synthetic_ratio=settings.synthetic_ratio,
         auxiliary_tasks=auxiliary_tasks,
+        related=related,
     )
-    shares = dict(zip(mixture.names, mixture.probabilities.tolist(), strict=True))
     parameters = engine.model.num_parameters(only_trainable=True)
     vocabulary = len(engine.model.get_input_embeddings().weight)
     logger.info(
-        "%s parameters, %s tokens in the vocabulary; sampling %s.",
+        "%s parameters, %s tokens in the vocabulary; sampling %s%s.",
         f"{parameters:,}",
         f"{vocabulary:,}",
-        ", ".join(f"{direction} {share:.0%}" for direction, share in shares.items()),
+        ", ".join(
+            f"{name} {share:.0%}" for name, share in zip(mixture.names, mixture.probabilities(), strict=True)
+        ),
+        ", but less of the related pairs if time is short" if related and job.budget != Budget() else "",
     )
     progress, final_state = fit.fit(
         engine,
@@ -95,12 +99,13 @@ def train(job: Job, engine: TransformersEngine, auxiliary_tasks: Sequence[Auxili
         set_up_seconds=time.perf_counter() - job.started,
         continues=job.continues,
     )
+    shares = mixture.probabilities(math.inf if job.budget == Budget() else progress.tokens)
     counts = ("steps", "tokens", "seconds", "passes", "best_step", "curve")
     record = {
         "pairs": mixture.pair_count - examples,
         **({"joined_pairs": triangulated} if job.related else {}),
         "too_long": mixture.too_long,
-        "sampling": shares,
+        "sampling": dict(zip(mixture.names, shares.tolist(), strict=True)),
         "parameters": parameters,
         "vocabulary": vocabulary,
         **{name: getattr(progress, name) for name in counts},

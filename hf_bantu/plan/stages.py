@@ -18,7 +18,7 @@ class Train:
     the end of the budget, as shares of the `learning_rate` setting. `synthetic` stages add their pairs
     to the directions of the same two languages. With `embeddings_from`, new embeddings are first learnt from
     the text of those languages. `family` is that of this stage's model, where it is not the plan's.
-    `related` directions are not translated, but lend what they hold of those that are. With `only_into`,
+    `related` directions lend what they hold of the others, and yield when time is short. With `only_into`,
     the model offers that target language alone, and a Transformer is biased against the others' subwords.
     `background` is the most --background pairs to take for each of the user's own: those most like them.
     With `unpaired`, a statistical model's language model also learns from the target's --mono text. Such a

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from logging.handlers import BufferingHandler
 from pathlib import Path
 
+from hf_bantu.corpus import Corpus
+from hf_bantu.corpus.bitext import DATA
 from hf_bantu.models import find_family
 from hf_bantu.records import Results
 from hf_bantu.runner.spec.run_spec import RunSpec
@@ -15,6 +17,7 @@ logger = logging.getLogger(__name__)
 
 MOST_REPEATED = 3
 FEW_PAIRS = 20_000  # with more, public text adds less than a longer training does
+MUCH_HELD_OUT = 0.2
 
 
 @contextmanager
@@ -47,10 +50,22 @@ def next_step(spec: RunSpec, results: Results, folder: Path) -> str | None:
     if spec.minutes_needed:
         return f"A network can add to this, given time. Train again with --minutes {spec.minutes_needed}."
     last = [earlier for stage in plan.parts().values() for earlier in plan.rate_decay_stages(stage)]
-    if not any(results.stages[plan.stages.index(stage)].still_improving for stage in last):
-        return None
-    minutes = spec.request.minutes
-    budget = ["--minutes", f"{minutes:g}"] if minutes else ["--steps", str(results.training.steps)]
-    longer = f"{folder if folder.name else folder.resolve()}-longer"
-    command = shlex.join(["hf-bantu", "extend", str(folder), *budget, "--output", longer])
-    return f"It was still improving when its budget ended. To train it further:\n  {command}"
+    if any(results.stages[plan.stages.index(stage)].still_improving for stage in last):
+        minutes = spec.request.minutes
+        budget = ["--minutes", f"{minutes:g}"] if minutes else ["--steps", str(results.training.steps)]
+        command = _command("extend", folder, budget, "longer")
+        return f"It was still improving when its budget ended. To train it further:\n  {command}"
+    if wants_the_best and not corpus.is_phrasebook and _held_out_share(corpus) >= MUCH_HELD_OUT:
+        command = _command("refit", folder, [], "final")
+        return f"When you have stopped comparing runs, let it learn your held-out pairs too:\n  {command}"
+    return None
+
+
+def _held_out_share(corpus: Corpus) -> float:
+    own = sum(len(bitext.pairs) for bitext in corpus.bitexts if bitext.role == DATA)
+    return sum(len(bitext.pairs) for bitext in corpus.held_out_of_data()) / max(1, own)
+
+
+def _command(name: str, folder: Path, options: list[str], suffix: str) -> str:
+    output = f"{folder if folder.name else folder.resolve()}-{suffix}"
+    return shlex.join(["hf-bantu", name, str(folder), *options, "--output", output])

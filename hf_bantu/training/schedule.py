@@ -46,6 +46,14 @@ class Schedule:
             return steps / (progress.stalled_step * (1 + COOL_DOWN))
         return None
 
+    def expected_tokens(self) -> float:
+        """Of the whole stage. Under a budget of time, by its speed so far."""
+        if self.budget.steps:
+            return self.budget.steps * self.settings.batch_tokens * self.settings.gradient_accumulation_steps
+        if self.budget.seconds:
+            return self.progress.tokens / (self.spent() or 1)
+        return math.inf
+
     @property
     def last_step(self) -> int | None:
         """Of a stage without a budget, once dev has stalled."""

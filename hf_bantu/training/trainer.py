@@ -39,6 +39,7 @@ class MixtureTrainer(Seq2SeqTrainer):
             tokens=self.settings.batch_tokens * pieces,
             sentences=(self.settings.per_device_train_batch_size or 0) * self.args.world_size * pieces,
             share_in_use=self.schedule.share_in_use,
+            expected_tokens=self.schedule.expected_tokens,
         )
         return map(self.mixture.pairs, islice(batches, self.progress.steps, None))
 

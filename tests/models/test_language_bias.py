@@ -1,6 +1,7 @@
 """`only_into`: the bias that keeps a model to one language."""
 
 import math
+import re
 
 import pytest
 import torch
@@ -58,8 +59,8 @@ def test_an_export_keeps_to_the_language_too(biased_run, made_up_corpus, tmp_pat
     pytest.importorskip("ctranslate2")
     hf_bantu.export(biased_run, output=tmp_path / "export")
     english = made_up.lines(made_up_corpus, "test", "en-zu", "en")
-    words = " ".join(hf_bantu.load(tmp_path / "export").translate(english, to="zu")).split()
-    assert words and set(words) <= set(made_up.WORDS["zu"])
+    written = " ".join(hf_bantu.load(tmp_path / "export").translate(english, to="zu"))
+    assert re.fullmatch(f"( ?({'|'.join(made_up.WORDS['zu'])}))+", written)
 
 
 def test_further_training_runs_without_it_and_only_an_extension_has_it_again(

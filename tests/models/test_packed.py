@@ -9,7 +9,7 @@ from hf_bantu.languages import Direction
 from hf_bantu.models.marian.engine import MarianEngine
 from hf_bantu.models.marian.model import new_model
 from hf_bantu.models.marian.packed import predict, predict_slots
-from hf_bantu.models.marian.settings import Architecture
+from hf_bantu.models.marian.settings import SIZES, Architecture
 from hf_bantu.tokenization import Vocabulary
 from hf_bantu.training.steps.operations import dropout, smoothed_loss
 from hf_bantu.training.steps.packing import as_batch, packed
@@ -125,3 +125,15 @@ def test_likelihood_is_the_plain_unsmoothed_loss_and_counts_what_is_too_long(mod
     assert measured.perplexity == pytest.approx(torch.e**loss, rel=1e-4)
     assert measured.bits_per_character == pytest.approx(loss * sum(map(len, ids)) / 0.693147 / 6, rel=1e-4)
     assert measured.too_long == 1
+
+
+@pytest.mark.parametrize(("size", "leans"), [("small", True), ("thesis", False)])
+def test_a_new_shallow_model_leans_to_copying_its_source(size, leans):
+    torch.manual_seed(0)
+    model = new_model(VOCABULARY, **Architecture(**SIZES[size]).model_dump()).eval()
+    tokens = torch.arange(100)
+    with torch.no_grad():
+        logits, _ = predict(model, Batch.of([[token] * 4 for token in tokens.tolist()], [[200]] * 100))
+    # Each token's logit for each source, beside what that token gets for any source.
+    favoured = (logits - logits.mean(0)).argmax(1)
+    assert ((favoured == tokens).float().mean() > 0.9) == leans

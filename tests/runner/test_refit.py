@@ -92,3 +92,11 @@ def test_a_benchmark_is_never_trained_on(made_up_corpus, tmp_path):
     with pytest.raises(HfBantuError, match="may be a benchmark"):
         hf_bantu.refit(tmp_path / "run", output=tmp_path / "all")
     assert not (tmp_path / "all").exists()
+
+
+@pytest.mark.parametrize(("split", "is_advised"), [("70/15/15", True), ("90/5/5", False)])
+def test_it_is_the_next_step_where_much_is_held_out(made_up_corpus, tmp_path, caplog, split, is_advised):
+    own, other = (made_up_corpus / "train" / f"words.{pair}.en" for pair in ("en-zu", "en-xh"))
+    with caplog.at_level("INFO", "hf_bantu"):
+        hf_bantu.train("statistical", data=own, background=other, split=split, output=tmp_path, steps=1)
+    assert (f"hf-bantu refit {tmp_path} --output {tmp_path}-final" in caplog.text) == is_advised

@@ -1,7 +1,8 @@
 """Sample directions by temperature, and batch their pairs by tokens."""
 
 import logging
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import math
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import Any
 
@@ -18,6 +19,7 @@ from hf_bantu.training.learner import Learner
 logger = logging.getLogger(__name__)
 
 POOL_PAIRS = 8192  # how many are sorted by length at once
+OWN_PASSES = 6  # until the other directions have had these, a step on a related one teaches them less
 
 
 class Mixture:
@@ -32,8 +34,12 @@ class Mixture:
         synthetic: Mapping[Direction, Dataset] | None = None,
         synthetic_ratio: float = 1.0,
         auxiliary_tasks: Sequence[AuxiliaryTask] = (),
+        related: Collection[Direction] = (),
     ) -> None:
-        """A direction's synthetic pairs are drawn `synthetic_ratio` times as often as its real ones."""
+        """A direction's synthetic pairs are drawn `synthetic_ratio` times as often as its real ones.
+
+        `related` directions are there only to help the others.
+        """
         synthetic = synthetic or {}
         given = [*pairs.items(), *synthetic.items()]
         parts = [_tokenise(rows, direction, learner) for direction, rows in given]
@@ -49,8 +55,19 @@ class Mixture:
         real = dict(zip(pairs, (self.sizes / self.sizes.max()) ** (1 / temperature), strict=False))
         weights = np.array([*real.values(), *(synthetic_ratio * real[direction] for direction in synthetic)])
         ratios = [task.ratio for task in auxiliary_tasks]
-        self.probabilities = np.append(weights / weights.sum(), ratios) / (1 + sum(ratios))
+        self._by_temperature = np.append(weights / weights.sum(), ratios) / (1 + sum(ratios))
         self.rows_a_pass = self.pair_count * (1 + sum(ratios))  # a pass is over the pairs alone
+        self._is_related = np.array([name in map(str, related) for name in self.names])
+        self._own_tokens = int(self.lengths[~np.repeat(self._is_related, self.sizes)].sum())
+
+    def probabilities(self, tokens: float = math.inf) -> np.ndarray:
+        """Of each part, in a training of so many tokens. Related ones get what the others cannot use."""
+        usual = self._by_temperature[self._is_related].sum()
+        spare = max(0.0, 1 - OWN_PASSES * self._own_tokens / max(1, tokens))
+        if spare >= usual:
+            return self._by_temperature
+        weights = self._by_temperature * np.where(self._is_related, spare / usual, (1 - spare) / (1 - usual))
+        return weights / weights.sum()  # rounding could leave one above 1
 
     def pairs(self, rows: np.ndarray) -> tuple[Sentences, Sentences]:
         sources, targets = (
@@ -65,6 +82,7 @@ class Mixture:
         tokens: int,
         sentences: int | None = None,
         share_in_use: Callable[[int, float], float] = lambda steps, passes: 1.0,
+        expected_tokens: Callable[[], float] = lambda: math.inf,
     ) -> Iterator[np.ndarray]:
         """Row numbers without end, in batches of about `tokens` on both sides, or else of `sentences`.
 
@@ -73,7 +91,7 @@ class Mixture:
         """
         random = np.random.default_rng(seed)
         steps = rows = 0
-        for pool in self._pools(random, sentences or 0):
+        for pool in self._pools(random, sentences or 0, expected_tokens):
             filled = np.arange(1, len(pool) + 1) if sentences else np.cumsum(self.lengths[pool])
             count = max(1, round(filled[-1] / (sentences or tokens)))
             batches = np.split(pool, np.flatnonzero(np.diff((filled - 1) * count // filled[-1])) + 1)
@@ -82,12 +100,15 @@ class Mixture:
                     yield batches[index]
                     steps, rows = steps + 1, rows + len(batches[index])
 
-    def _pools(self, random: np.random.Generator, at_least: int) -> Iterator[np.ndarray]:
+    def _pools(
+        self, random: np.random.Generator, at_least: int, expected_tokens: Callable[[], float]
+    ) -> Iterator[np.ndarray]:
         """Samples of rows, each sorted by length. A direction gives all its pairs before it repeats one."""
         ends = np.cumsum(self.sizes)
         streams = [_reshuffled(end - size, end, random) for size, end in zip(self.sizes, ends, strict=True)]
         while True:
-            counts = random.multinomial(max(min(POOL_PAIRS, len(self.dataset)), at_least), self.probabilities)
+            size = max(min(POOL_PAIRS, len(self.dataset)), at_least)
+            counts = random.multinomial(size, self.probabilities(expected_tokens()))
             pool = random.permutation(list(chain.from_iterable(map(islice, streams, counts))))
             yield pool[np.argsort(self.lengths[pool], kind="stable")]
 

@@ -164,7 +164,6 @@ def test_a_pair_too_long_to_align_is_counted(job, caplog):
     ("change", "said"),
     [
         ({"train": {EN_ZU: [], Direction("en", "xh"): []}}, "several directions"),
-        ({"parent": "earlier"}, "another model"),
         ({"base": "pretrained"}, "another model"),
         ({"synthetic": {EN_ZU: []}}, "synthetic"),
         ({"monolingual": {"zu": ["za"]}}, "embeddings"),
