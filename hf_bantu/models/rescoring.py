@@ -7,7 +7,8 @@ takes over the words of the others, wherever they raise its score.
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
-from functools import cached_property, partial
+from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -24,8 +25,9 @@ from hf_bantu.translation.engines.engine import Alignment, Engine, RescoringNetw
 from hf_bantu.translation.engines.paired import PairedEngine
 
 DRAWS = 30  # of the statistical system's translations
-SHORTLIST = 6  # of the translations that the network judges, which is most of the time taken
-EDITS = 10  # likewise, of the changes to the best of them
+SHORTLIST = 4  # of the translations that the network judges, which is most of the time taken
+EDITS = 20  # likewise, of the changes to the best of them
+WORDS_AFTER_EDIT = 1  # that the network reads. Later ones hardly feel it.
 SENTENCES_AT_ONCE = 256
 # Tuning starts from these. The order is that of a translation's features.
 DEFAULT_WEIGHTS = {
@@ -114,7 +116,7 @@ class Rescorer(PairedEngine):
         log_prob, tokens = candidates.judged[best][:OF_NETWORK]
         subwords = len(self.statistical.source_subwords.split(source)) + EDGES
         on_our_scale = self.low_score / self.statistical.low_score
-        score = float(max(log_prob / tokens, on_our_scale * candidates.top_score / subwords))
+        score = float(max(log_prob / max(1, tokens), on_our_scale * candidates.top_score / subwords))
         firsts = (candidates.offered[row] for row in candidates.votes.argmax(0))  # of each system
         return Translation(best, score, fuzz.ratio(*firsts) / 100)
 
@@ -125,12 +127,18 @@ class Rescorer(PairedEngine):
 
     def search(self, texts: Sequence[str], direction: Direction, found: Sequence[Candidates]) -> None:
         """Judge the likeliest offers, then single edits of the best, then all its good edits together."""
-        weights, judge = self.weight_vector, partial(self._judge, texts, direction, found)
-        judge([[*own.favourites, *self._likeliest(own, own.offered, SHORTLIST)] for own in found])
-        bases = [own.best(weights) for own in found]
+        offers = [[*own.favourites, *self._likeliest(own, own.offered, SHORTLIST)] for own in found]
+        new = [
+            [text for text in likely if text not in own.judged]
+            for own, likely in zip(found, offers, strict=True)
+        ]
+        for own, of_network in zip(found, self._log_probs(texts, direction, new), strict=True):
+            self._keep(own, of_network)
+        bases = [own.best(self.weight_vector) for own in found]
         edits = list(map(self._likeliest_edits, found, bases))
-        judge(edits)
-        judge([[_with_good_edits(*sentence, weights)] for sentence in zip(found, bases, edits, strict=True)])
+        self._judge_edits(texts, direction, found, bases, edits)
+        for own, base, edited in zip(found, bases, edits, strict=True):
+            self._join_good_edits(own, base, edited)
 
     def _likeliest_edits(self, candidates: Candidates, base: str) -> dict[str, Edit]:
         words = base.split()
@@ -154,22 +162,53 @@ class Rescorer(PairedEngine):
         ]
         return np.hstack([self.statistical.fluency.of(plain), own, agreed.reshape(len(texts), -1)])
 
-    def _judge(
+    def _judge_edits(
         self,
         texts: Sequence[str],
         direction: Direction,
         found: Sequence[Candidates],
-        wanted: Sequence[Iterable[str]],
+        bases: Sequence[str],
+        edits: Sequence[Mapping[str, Edit]],
     ) -> None:
-        new = {
-            row: unjudged
-            for row, offers in enumerate(wanted)
-            if (unjudged := [text for text in dict.fromkeys(offers) if text not in found[row].judged])
-        }
-        log_probs = self.network.log_probs([texts[row] for row in new], list(new.values()), direction)
-        for (row, unjudged), of_network in zip(new.items(), log_probs, strict=True):
-            features = np.hstack([of_network, self._cheap_features(found[row], unjudged)])
-            found[row].judged.update(zip(unjudged, features, strict=True))
+        """The network reads the sentence only to just past an edit, with it and without."""
+        openings = [
+            {text: _openings(base.split(), edit) for text, edit in edited.items() if text not in own.judged}
+            for own, base, edited in zip(found, bases, edits, strict=True)
+        ]
+        log_probs = self._log_probs(texts, direction, [list(chain(*own.values())) for own in openings])
+        for own, base, pairs, of in zip(found, bases, openings, log_probs, strict=True):
+            of_base = own.judged[base][:OF_NETWORK]
+            self._keep(own, {text: of_base + of[new] - of[old] for text, (old, new) in pairs.items()})
+
+    def _join_good_edits(self, candidates: Candidates, base: str, edits: Mapping[str, Edit]) -> None:
+        gains = {text: candidates.judged[text] - candidates.judged[base] for text in edits}
+        taken: dict[str, Edit] = {}
+        for text in sorted(edits, key=lambda text: -gains[text] @ self.weight_vector):
+            edit = edits[text]
+            # Edits that touch were each judged beside the words that the other replaces.
+            is_apart = all(edit.start > other.end or edit.end < other.start for other in taken.values())
+            if is_apart and gains[text] @ self.weight_vector > 0:
+                taken[text] = edit
+        joined = _edited(base.split(), taken.values()) or base
+        if joined not in candidates.judged:
+            features = candidates.judged[base] + sum(gains[text] for text in taken)
+            self._keep(candidates, {joined: features[:OF_NETWORK]})
+
+    def _log_probs(
+        self, texts: Sequence[str], direction: Direction, wanted: Sequence[Sequence[str]]
+    ) -> list[dict[str, np.ndarray]]:
+        asked = {row: list(dict.fromkeys(offers)) for row, offers in enumerate(wanted) if offers}
+        answers = self.network.log_probs([texts[row] for row in asked], list(asked.values()), direction)
+        by_row = dict(zip(asked, answers, strict=True))
+        return [
+            dict(zip(asked.get(row, ()), np.array(by_row.get(row, ())), strict=True))
+            for row in range(len(texts))
+        ]
+
+    def _keep(self, candidates: Candidates, of_network: Mapping[str, np.ndarray]) -> None:
+        cheap = self._cheap_features(candidates, list(of_network))
+        for (text, first), others in zip(of_network.items(), cheap, strict=True):
+            candidates.judged[text] = np.append(first, others)
 
 
 def _offered(drawn: Mapping[str, float], of_network: Sequence[str]) -> Candidates:
@@ -200,16 +239,6 @@ def _edited(words: list[str], edits: Iterable[Edit]) -> str:
     return " ".join(words)
 
 
-def _with_good_edits(
-    candidates: Candidates, base: str, edits: Mapping[str, Edit], weights: np.ndarray
-) -> str:
-    scores = {text: candidates.judged[text] @ weights for text in (base, *edits)}
-    taken: list[Edit] = []
-    for text in sorted(edits, key=lambda text: -scores[text]):
-        edit = edits[text]
-        # Edits that touch were each judged beside the words that the other replaces.
-        if scores[text] > scores[base] and all(
-            edit.start > other.end or edit.end < other.start for other in taken
-        ):
-            taken.append(edit)
-    return _edited(base.split(), taken) or base
+def _openings(words: list[str], edit: Edit) -> tuple[str, str]:
+    opening = words[: edit.end + WORDS_AFTER_EDIT]
+    return " ".join(opening), _edited(opening, [edit])

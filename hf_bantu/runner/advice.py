@@ -32,10 +32,15 @@ def repeating_warnings() -> Iterator[None]:
         yield
     finally:
         package.removeHandler(kept)
-    if warnings := [f"  - {record.getMessage()}" for record in kept.buffer]:
+    if warnings := [f"  - {_first_line(record.getMessage())}" for record in kept.buffer]:
         more = len(warnings) - MOST_REPEATED
         rest = [f"  - And {more} more, above."] if more > 0 else []
         logger.info("\n".join(["To look at in your text:", *warnings[:MOST_REPEATED], *rest]))
+
+
+def _first_line(message: str) -> str:
+    first, _, rows = message.partition("\n")
+    return f"{first} see above." if rows else first
 
 
 def next_step(spec: RunSpec, results: Results, folder: Path) -> str | None:

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-import torch
 from safetensors import SafetensorError
 from torch import nn
 from transformers import PrinterCallback, Seq2SeqTrainer, Seq2SeqTrainingArguments
@@ -23,7 +22,7 @@ from hf_bantu.training.learner import FixedShapeLearner, Learner
 from hf_bantu.training.progress import Progress
 from hf_bantu.training.schedule import Budget, Schedule
 from hf_bantu.training.steps.graph_step import GraphStep
-from hf_bantu.training.steps.lanes import LANES
+from hf_bantu.training.steps.lanes import has_lanes
 from hf_bantu.training.steps.muon import Muon
 from hf_bantu.training.steps.step import LaneStep, PlainStep, Step
 from hf_bantu.training.trainer import MixtureTrainer, ScoreDev
@@ -121,8 +120,7 @@ def _choose_step(
         logger.warning("cuda_graph needs our Transformer, Muon and one process, so it is not used.")
     if schedule.settings.torch_compile:
         logger.warning("torch_compile is a part of the step of cuda_graph=true, so it is not used.")
-    has_lanes = arguments.device.type == "cpu" and torch.get_num_threads() % LANES == 0
-    kind = LaneStep if has_lanes and learner.runs_in_lanes else PlainStep
+    kind = LaneStep if has_lanes(arguments.device) and learner.runs_in_lanes else PlainStep
     return kind(learner, schedule, arguments.seed)
 
 

@@ -14,6 +14,7 @@ from hf_bantu.models.marian.packed import predict, predict_slots
 from hf_bantu.models.marian.rescoring import log_probs
 from hf_bantu.models.marian.search import Hypothesis, can_follow, search
 from hf_bantu.tokenization import Vocabulary
+from hf_bantu.training.steps.lanes import in_lanes
 from hf_bantu.translation.engines.engine import LogProb, RescoringNetwork, Translation
 from hf_bantu.translation.engines.guided import GuidableEngine
 from hf_bantu.translation.engines.transformers_engine import TaggedEngine
@@ -42,12 +43,13 @@ class MarianEngine(TaggedEngine, GuidableEngine, RescoringNetwork):
     def log_probs(
         self, texts: Sequence[str], candidates: Sequence[Sequence[str]], direction: Direction
     ) -> list[list[LogProb]]:
-        found = []
-        for source, offered in zip(self.encode_sources(texts, direction), candidates, strict=True):
-            targets = [ids[: self.positions] for ids in self.encode_targets(offered, direction)]
-            totals = log_probs(self.model.eval(), source, targets)
-            found.append(list(map(LogProb, totals, map(len, targets))))
-        return found
+        model = self.model.eval()
+        targets = [
+            [ids[: self.positions] for ids in self.encode_targets(own, direction)] for own in candidates
+        ]
+        sentences = list(zip(self.encode_sources(texts, direction), targets, strict=True))
+        totals = in_lanes(lambda sentence: log_probs(model, *sentence), sentences, model.device)
+        return [list(map(LogProb, sums, map(len, own))) for sums, own in zip(totals, targets, strict=True)]
 
     def translate_towards(
         self,

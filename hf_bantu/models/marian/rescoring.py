@@ -6,7 +6,7 @@ from transformers import MarianMTModel
 
 from hf_bantu.models.marian.decoder import Decoder
 
-MOST_TOKENS = 2048  # at once, since attention grows with their square
+MOST_TOKENS = 4096  # at once, since attention grows with their square. Most are shared, and count once.
 
 
 @torch.inference_mode()

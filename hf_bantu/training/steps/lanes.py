@@ -3,14 +3,18 @@
 Threads that share one operation wait for each other at its end, and idle while Python starts the next.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import closing
+from typing import TypeVar
 
 import torch
-from torch import Tensor
 
 # The halves' gradients are added as they arrive. With a third, that order would change the rounding.
 LANES = 2
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 class Lanes:
@@ -22,7 +26,7 @@ class Lanes:
         torch.get_num_threads()  # torch sets a thread up on first use, which would undo the next line
         torch.set_num_threads(self.threads // LANES)
 
-    def run(self, work: Callable[[int], Tensor]) -> list[Tensor]:
+    def run(self, work: Callable[[int], Result]) -> list[Result]:
         """Each lane's result. An error is raised only once both have stopped."""
         running = [self.pool.submit(work, lane) for lane in range(LANES)]
         wait(running)
@@ -31,3 +35,16 @@ class Lanes:
     def close(self) -> None:
         self.pool.shutdown()
         torch.set_num_threads(self.threads)  # or threads started later would take a lane's share
+
+
+def in_lanes(work: Callable[[Item], Result], items: Sequence[Item], device: torch.device) -> list[Result]:
+    """`map`, with every other item in each lane where the device has lanes."""
+    if not has_lanes(device) or len(items) < LANES:
+        return list(map(work, items))
+    with closing(Lanes()) as lanes:
+        halves = lanes.run(lambda lane: list(map(work, items[lane::LANES])))
+    return [halves[index % LANES][index // LANES] for index in range(len(items))]
+
+
+def has_lanes(device: torch.device) -> bool:
+    return device.type == "cpu" and torch.get_num_threads() % LANES == 0
