@@ -48,11 +48,12 @@ class CommonSettings(BaseModel):
         """The settings that decide the result."""
         return self.model_dump(exclude=self.machine_names())
 
-    def resumed(self, stored: Mapping[str, Any]) -> Self:
+    def resumed(self, stored: Mapping[str, Any], *, keeps_half: bool = False) -> Self:
         """The settings that a run started with, whatever the defaults are today, on this one's device."""
         here = self.model_dump(include={"use_cpu", *self.machine_names()})
-        if self.use_cpu and not stored.get("use_cpu"):
-            here |= {"bf16": False, "fp16": False}  # they were the GPU's, and most CPUs only emulate them
+        # Half precision may have been another device's. A CPU that emulates it is many times slower.
+        if self.use_cpu and not (stored.get("use_cpu") and keeps_half):
+            here |= {"bf16": False, "fp16": False}
         return make_settings(type(self), {**stored, **here})
 
     def part(self, kind: type[BaseModel]) -> dict[str, Any]:

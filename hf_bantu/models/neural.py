@@ -23,7 +23,7 @@ from hf_bantu.training.data.auxiliary_tasks import AuxiliaryTask, texts_by_langu
 from hf_bantu.training.data.mixture import Mixture
 from hf_bantu.training.data.placeholder_examples import span_examples
 from hf_bantu.training.progress import LAST_STRETCH
-from hf_bantu.training.schedule import Budget
+from hf_bantu.training.schedule import Budget, Schedule
 from hf_bantu.training.trainer import DevScores
 from hf_bantu.translation.drafts import fallback_share
 from hf_bantu.translation.engines.transformers_engine import TransformersEngine
@@ -99,7 +99,7 @@ def train(job: Job, engine: TransformersEngine, auxiliary_tasks: Sequence[Auxili
         set_up_seconds=time.perf_counter() - job.started,
         continues=job.continues,
     )
-    shares = mixture.probabilities(math.inf if job.budget == Budget() else progress.tokens)
+    shares = mixture.probabilities(Schedule(settings, job.budget, progress).expected_tokens())
     counts = ("steps", "tokens", "seconds", "passes", "best_step", "curve")
     record = {
         "pairs": mixture.pair_count - examples,

@@ -34,8 +34,9 @@ DEFAULT_WEIGHTS = {
     "network": 0.53,  # its log probability
     "tokens": 0.4,
     **dict(zip(FLUENCY, (0.18, 0.0, -1.6), strict=True)),
-    "words": 0.0,
-    "characters": -0.04,
+    # Tuning moves these two together, so it would not find that few long words are better.
+    "words": -1.3,
+    "characters": 0.13,
     "statistical": 0.22,  # how far its score is below that system's best
     "not_statistical": -0.8,  # 1 where that system did not offer it, and so gave no score
     # How much of it each system's offers share.
@@ -197,13 +198,9 @@ class Rescorer(PairedEngine):
     def _log_probs(
         self, texts: Sequence[str], direction: Direction, wanted: Sequence[Sequence[str]]
     ) -> list[dict[str, np.ndarray]]:
-        asked = {row: list(dict.fromkeys(offers)) for row, offers in enumerate(wanted) if offers}
-        answers = self.network.log_probs([texts[row] for row in asked], list(asked.values()), direction)
-        by_row = dict(zip(asked, answers, strict=True))
-        return [
-            dict(zip(asked.get(row, ()), np.array(by_row.get(row, ())), strict=True))
-            for row in range(len(texts))
-        ]
+        asked = [list(dict.fromkeys(offers)) for offers in wanted]
+        answers = self.network.log_probs(texts, asked, direction)
+        return [dict(zip(*own, strict=True)) for own in zip(asked, map(np.array, answers), strict=True)]
 
     def _keep(self, candidates: Candidates, of_network: Mapping[str, np.ndarray]) -> None:
         cheap = self._cheap_features(candidates, list(of_network))

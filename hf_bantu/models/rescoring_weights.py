@@ -1,6 +1,6 @@
 """Tune on dev the weights by which `rescoring.py` chooses."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +13,8 @@ from hf_bantu.models.statistical.tuning import minimise_risk
 ROUNDS = 2
 REGULARISATION = 6
 SETTLED_PAIRS = 300  # with fewer, the weights stay nearer to where they began
+LONGEST_RATIO = 1.005
+WORD_WEIGHT_A_RATIO = 25  # 0.25 less for each word makes the output about 1% shorter
 
 
 def tuned(rescorer: Rescorer, pairs: Sequence[tuple[str, str]], direction: Direction) -> Rescorer:
@@ -29,6 +31,16 @@ def tuned(rescorer: Rescorer, pairs: Sequence[tuple[str, str]], direction: Direc
         weights = old + (new - old) / number
         rescorer = replace(rescorer, weights=dict(zip(FEATURES, weights.tolist(), strict=True)))
     return rescorer
+
+
+def shortened(weights: Mapping[str, float], length_ratio: float) -> dict[str, float] | None:
+    """Weights for output of the references' length, if these wrote too much.
+
+    Tuning judges single edits of whole lines. In use, edits add up, and lines are split into sentences.
+    """
+    if length_ratio <= LONGEST_RATIO:
+        return None
+    return {**weights, "words": weights["words"] - WORD_WEIGHT_A_RATIO * (length_ratio - 1)}
 
 
 def _better_weights(rescorer: Rescorer, found: Sequence[Candidates], references: Sequence[str]) -> np.ndarray:

@@ -47,11 +47,10 @@ def execute(spec: RunSpec, folder: Path, started: float, shared: Path | None = N
         if is_finished(folder):  # by another run, while this one was starting
             return read_results(folder) if is_first else None
         manifest = read_manifest(folder)
-        # It may have begun on a processor that has bf16. One that emulates it is many times slower.
-        is_emulated = processes.device.type == "cpu" and not precision(processes.device)
-        here = {"bf16": False} if is_emulated and "bf16" not in manifest.request.set else {}
+        keeps_half = bool(precision(processes.device) or manifest.request.set.keys() & {"bf16", "fp16"})
         settings = {
-            family: own.resumed(manifest.settings_of(family) | here) for family, own in settings.items()
+            family: own.resumed(manifest.settings_of(family), keeps_half=keeps_half)
+            for family, own in settings.items()
         }
         stages = Stages(spec, settings, folder, shared)
         if is_first and spec.corpus.removed:

@@ -13,7 +13,7 @@ from hf_bantu.evaluation.testset import TestSet
 from hf_bantu.languages import Direction
 from hf_bantu.loading import translator_over
 from hf_bantu.models.rescoring import DEFAULT_WEIGHTS, Rescorer
-from hf_bantu.models.rescoring_weights import tuned
+from hf_bantu.models.rescoring_weights import shortened, tuned
 from hf_bantu.models.statistical.engine import StatisticalEngine
 from hf_bantu.publishing.parts import title_of
 from hf_bantu.records import Manifest, Results
@@ -95,19 +95,24 @@ class ModelSelection:
         own = Candidate(first, self._score(first, dev))
         worse, better = sorted([own.dev.for_selection, other.dev.for_selection])
         together = self._together(first, other.hop, dev) if worse >= CLOSE * better else None
-        return [own, *others, *([Candidate(together, self._score(together, dev))] if together else [])]
+        return [own, *others, *([together] if together else [])]
 
-    def _together(self, own: StoredHop, other: StoredHop, dev: TestSet) -> StoredHop | None:
+    def _together(self, own: StoredHop, other: StoredHop, dev: TestSet) -> Candidate | None:
         network, statistical = self.engines[own.part], self.engines[other.part]
         if not (isinstance(network, RescoringNetwork) and isinstance(statistical, StatisticalEngine)):
             return None
         rows = dev.sample(TUNING_PAIRS)
         logger.info("Tuning the two systems together on %d dev pairs, %s.", len(rows), dev.direction)
         pairs = list(zip(rows.sources, rows.references[0], strict=True))
-        rescorer = tuned(Rescorer(network, statistical, DEFAULT_WEIGHTS), pairs, dev.direction)
-        return own.model_copy(
-            update={"rescoring": Rescoring(part=other.part, weights=dict(rescorer.weights))}
-        )
+        weights = tuned(Rescorer(network, statistical, DEFAULT_WEIGHTS), pairs, dev.direction).weights
+
+        def scored(weights: Mapping[str, float]) -> Candidate:
+            hop = own.model_copy(update={"rescoring": Rescoring(part=other.part, weights=dict(weights))})
+            return Candidate(hop, self._score(hop, dev))
+
+        first = scored(weights)
+        shorter = shortened(weights, first.dev.length_ratio or 1)
+        return max(first, scored(shorter), key=Candidate.rank) if shorter else first
 
     def _glance(self, hop: StoredHop, rows: TestSet) -> Scores:
         unseen = rows.select(np.flatnonzero(~self.trained_on.seen(rows.sources, *rows.references)))

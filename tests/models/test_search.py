@@ -97,3 +97,14 @@ def test_guidance_goes_from_the_own_translation_to_each_sentence_s_draft(beams, 
     assert [each.text for each in bound] == drafts
     for draft, translation, source in zip(drafts, bound, TEXTS, strict=True):
         assert translation.score == pytest.approx(-engine.likelihood([source], [draft], EN_ZU).loss, abs=1e-4)
+
+
+def test_two_lanes_find_what_one_search_does(monkeypatch):
+    engine, threads = marian(ending=3.0), torch.get_num_threads()
+    engine.set_decoding(beams=4, length_penalty=1.2)
+    monkeypatch.setattr(marian_engine, "FEWEST_FOR_LANES", 2)
+    torch.set_num_threads(2)
+    try:
+        assert tokens(engine, TEXTS) == generated(engine, TEXTS)
+    finally:
+        torch.set_num_threads(threads)

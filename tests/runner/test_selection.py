@@ -13,6 +13,7 @@ from hf_bantu import Best, HfBantuError, Train
 from hf_bantu.evaluation.fingerprints import Fingerprints
 from hf_bantu.languages import Direction
 from hf_bantu.loading import open_part
+from hf_bantu.models.rescoring import DEFAULT_WEIGHTS
 from hf_bantu.models.statistical.engine import StatisticalEngine
 from hf_bantu.plan.stored import stored_plan
 from hf_bantu.records import read_manifest
@@ -20,6 +21,7 @@ from hf_bantu.records.results import Scores
 from hf_bantu.runner import selection
 from hf_bantu.runner.kept import kept_corpus
 from hf_bantu.runner.selection import ModelSelection
+from hf_bantu.runner.stages.budget import LIKELIHOOD_COST, scored_sentences
 from hf_bantu.translation.engines.engine import Translation
 from tests import made_up
 
@@ -100,7 +102,8 @@ def choose(run, monkeypatch, figures, dev_pairs=20):
 
     def score(_, hop, rows):
         translated[hop.system] += len(rows)
-        named = dict(zip(("bleu", "chrf", "length_ratio", "fallback"), figures[hop.system], strict=False))
+        own = figures[hop.system](hop) if callable(figures[hop.system]) else figures[hop.system]
+        named = dict(zip(("bleu", "chrf", "length_ratio", "fallback"), own, strict=False))
         return Scores(**named, chrf_plus=0)
 
     monkeypatch.setattr(ModelSelection, "_score", score)
@@ -137,3 +140,20 @@ def test_a_network_that_is_far_behind_translates_only_a_few_sentences(trained, m
         trained("recommended", 4), monkeypatch, {".": (1, 15), PHRASES: (10, 40)}, 400
     )
     assert winner == PHRASES and translated["."] <= 32 and translated[PHRASES] >= 400
+
+
+def test_two_systems_that_write_too_much_are_shortened_before_they_are_judged(trained, monkeypatch):
+    def together(hop):
+        return 11, 41, 1.08 + (hop.rescoring.weights["words"] - DEFAULT_WEIGHTS["words"]) / 25
+
+    run, figures = trained("recommended", 4), {".": (10, 40), PHRASES: (10, 40)}
+    assert choose(run, monkeypatch, {**figures, "rescored": together})[0] == "rescored"
+    assert choose(run, monkeypatch, {**figures, "rescored": (11, 41, 1.08)})[0] == "."
+
+
+def test_time_is_kept_back_for_each_distinct_test_sentence(trained):
+    corpus, routes = kept_corpus(trained("recommended", 4)), {Direction("en", "zu"): ["one hop"]}
+    once, tested = scored_sentences(routes, corpus), corpus.sizes("test")[Direction("en", "zu")]
+    for bitext in corpus.bitexts:
+        bitext.pairs *= 2 if bitext.split == "test" else 1
+    assert scored_sentences(routes, corpus) == pytest.approx(once + LIKELIHOOD_COST * tested)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import torch
 from torch import Tensor
 
 from hf_bantu.batch import Batch, Sentences, Side
@@ -19,8 +18,12 @@ from hf_bantu.translation.engines.engine import LogProb, RescoringNetwork, Trans
 from hf_bantu.translation.engines.guided import GuidableEngine
 from hf_bantu.translation.engines.transformers_engine import TaggedEngine
 
+FEWEST_FOR_LANES = 32  # sentences. With fewer, the lanes mostly wait for Python.
+
 
 class MarianEngine(TaggedEngine, GuidableEngine, RescoringNetwork):
+    cpu_batch_sentences = 128
+
     @property
     def runs_in_lanes(self) -> bool:
         return not self.model.config.attention_dropout
@@ -48,7 +51,7 @@ class MarianEngine(TaggedEngine, GuidableEngine, RescoringNetwork):
             [ids[: self.positions] for ids in self.encode_targets(own, direction)] for own in candidates
         ]
         sentences = list(zip(self.encode_sources(texts, direction), targets, strict=True))
-        totals = in_lanes(lambda sentence: log_probs(model, *sentence), sentences, model.device)
+        totals = in_lanes(lambda share: [log_probs(model, *one) for one in share], sentences, model.device)
         return [list(map(LogProb, sums, map(len, own))) for sums, own in zip(totals, targets, strict=True)]
 
     def translate_towards(
@@ -78,12 +81,17 @@ class MarianEngine(TaggedEngine, GuidableEngine, RescoringNetwork):
         outputs, scores = zip(*(best for best, *_ in self._search(sources, beams)), strict=True)
         return list(map(Translation, self.decode(outputs), scores))
 
-    @torch.inference_mode()
     def _search(
         self, sources: Sentences, beams: int, guidance: Guidance | None = None
     ) -> list[list[Hypothesis]]:
-        limits = [self.output_limit(len(source)) for source in sources]
-        return search(self.model.eval(), sources, limits, beams, guidance)
+        model = self.model.eval()
+
+        def of_share(share: Sentences) -> list[list[Hypothesis]]:
+            return search(model, share, [self.output_limit(len(source)) for source in share], beams, guidance)
+
+        if guidance or len(sources) < FEWEST_FOR_LANES:  # guidance keeps its own list of the sentences
+            return of_share(sources)
+        return in_lanes(of_share, sources, model.device)
 
 
 def open_engine(folder: Path) -> MarianEngine:

@@ -11,6 +11,8 @@ MOST_TOKENS = 4096  # at once, since attention grows with their square. Most are
 
 @torch.inference_mode()
 def log_probs(model: MarianMTModel, source: list[int], targets: list[list[int]]) -> list[float]:
+    if not targets:
+        return []
     decoder, size = Decoder(model, [source], 1), max(1, MOST_TOKENS // max(map(len, targets)))
     groups = (targets[start : start + size] for start in range(0, len(targets), size))
     return [total for group in groups for total in _of_tree(decoder, group)]

@@ -40,6 +40,7 @@ class Finished:
         return len(self.ranked) < self.beams or score > self.ranked[-1][0]
 
 
+@torch.inference_mode()
 def search(
     model: MarianMTModel, sources: Sentences, limits: list[int], beams: int, guidance: Guidance | None = None
 ) -> list[list[Hypothesis]]:

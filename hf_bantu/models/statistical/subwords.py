@@ -28,7 +28,12 @@ _WORD = re.compile(r" ?(?:(?:https?://|www\.|[\w.+-]+@)\S*[\w/]|\d+(?:[.,:]\d+)+
 _NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
 # The first word of a sentence or of a quotation.
 _OPENING = re.compile(r"""(?:^|[.?!]["'”’]* | ["'“‘])\W*(\w+)""")
-_SPACING = [(re.compile(r"([,;])(?=[^\W\d_])"), r"\1 "), (re.compile(r" ([,;.?!])(?= |$)"), r"\1")]
+_SPACING = [
+    (re.compile(r"([,;])(?=[^\W\d_])"), r"\1 "),
+    (re.compile(r" ([,;.?!])(?= |$)"), r"\1"),
+    (re.compile(r"([“‘(\[]) +"), r"\1"),
+    (re.compile(r" +([”)\]])"), r"\1"),
+]
 
 
 class Subword(NamedTuple):

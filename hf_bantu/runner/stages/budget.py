@@ -22,8 +22,15 @@ def scored_sentences(routes: Mapping[Direction, Sized], corpus: Corpus) -> float
         others = sum(
             min(most, corpus.sizes(split).get(direction, 0)) for split, most in MEASURED_PAIRS.items()
         )
-        sentences += tested * len(hops) + LIKELIHOOD_COST * (tested + others)
+        sentences += distinct_test_sources(corpus, direction) * len(hops) + LIKELIHOOD_COST * (
+            tested + others
+        )
     return sentences
+
+
+def distinct_test_sources(corpus: Corpus, direction: Direction) -> int:
+    """A sentence that is repeated for each of its references is translated once."""
+    return len(set(corpus.pairs("test", direction)["source"][:]))
 
 
 def share_budget(

@@ -14,7 +14,7 @@ from hf_bantu.models import find_family
 from hf_bantu.models.family import Job
 from hf_bantu.plan import Best, Generate, Stage, Train
 from hf_bantu.runner.spec.run_spec import RunSpec
-from hf_bantu.runner.stages.budget import scored_sentences, share_budget
+from hf_bantu.runner.stages.budget import distinct_test_sources, scored_sentences, share_budget
 from hf_bantu.settings import CommonSettings
 from hf_bantu.system.files import read_json
 from hf_bantu.training.schedule import Budget
@@ -23,7 +23,8 @@ from hf_bantu.training.schedule import Budget
 GENERATING_SHARE, QUICK_SHARE = 0.5, 0.3
 # Where a network cannot win in the time: its steps, and the share of the whole time that the others get.
 TOKEN_STEPS, WINNERS_SHARE = 10, 0.8
-RESCORING_COST = 5  # of a sentence, in those that a network translates alone
+RESCORING_COST = 3  # of a sentence, in those that a network translates alone
+DEV_PASSES = 4  # two rounds of tuning, and the scores before and after the length is corrected
 PAIRS = "pairs.json"  # what a Generate stage leaves
 
 
@@ -126,10 +127,11 @@ class Jobs:
         sentences = scored_sentences(self.spec.routes, self.corpus)
         if isinstance(last := self.plan.stages[-1], Best):
             for candidate in last.stages[1:]:
-                dev, test = (
-                    self.corpus.sizes(split).get(candidate.directions[0], 0) for split in ("dev", "test")
+                direction = candidate.directions[0]
+                dev = min(self.corpus.sizes("dev").get(direction, 0), SAMPLE_PAIRS)
+                sentences += RESCORING_COST * (
+                    DEV_PASSES * dev + distinct_test_sources(self.corpus, direction)
                 )
-                sentences += RESCORING_COST * (2 * min(dev, SAMPLE_PAIRS) + test)
         return sentences
 
 

@@ -37,12 +37,14 @@ class Lanes:
         torch.set_num_threads(self.threads)  # or threads started later would take a lane's share
 
 
-def in_lanes(work: Callable[[Item], Result], items: Sequence[Item], device: torch.device) -> list[Result]:
-    """`map`, with every other item in each lane where the device has lanes."""
+def in_lanes(
+    work: Callable[[Sequence[Item]], list[Result]], items: Sequence[Item], device: torch.device
+) -> list[Result]:
+    """`work(items)`, with every other item in each lane where the device has lanes."""
     if not has_lanes(device) or len(items) < LANES:
-        return list(map(work, items))
+        return work(items)
     with closing(Lanes()) as lanes:
-        halves = lanes.run(lambda lane: list(map(work, items[lane::LANES])))
+        halves = lanes.run(lambda lane: work(items[lane::LANES]))
     return [halves[index % LANES][index // LANES] for index in range(len(items))]
 
 

@@ -308,6 +308,8 @@ def test_opening_capitals_are_taken_off_and_put_back():
         (" inja ,ikati .", "dog, cat.", "inja, ikati."),
         (' " inja " yathi" hamba"manje', 'the "dog" said "go"', '"inja" yathi "hamba" manje'),
         (' ( " inja")', '("dog")', '("inja")'),
+        (" yathi “ hamba ” ( inja )", 'said "go" (dog)', "yathi “hamba” (inja)"),
+        (" ( inja )", "( dog )", "( inja )"),
         (" a,b inja .", "a,b dog .", "a,b inja ."),
         (' 5" no 6" ubude', 'the 5" and 6" lengths', '5" no 6" ubude'),
     ],

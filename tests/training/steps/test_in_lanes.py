@@ -11,7 +11,9 @@ def test_items_keep_their_order_and_the_threads_are_given_back(threads, count):
     before = torch.get_num_threads()
     torch.set_num_threads(threads)
     try:
-        found = in_lanes(lambda item: (item, threading.get_ident()), range(count), torch.device("cpu"))
+        found = in_lanes(
+            lambda share: [(item, threading.get_ident()) for item in share], range(count), torch.device("cpu")
+        )
         assert torch.get_num_threads() == threads
     finally:
         torch.set_num_threads(before)
