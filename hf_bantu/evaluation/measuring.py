@@ -17,7 +17,7 @@ from hf_bantu.records import Json
 from hf_bantu.records.results import Likelihood, Scores
 from hf_bantu.scoring.counts import REPORTED, count, overlap_scores, signatures
 from hf_bantu.scoring.scores import warn_if_tokenised
-from hf_bantu.scoring.significance import estimate, resample
+from hf_bantu.scoring.significance import estimate, independent_groups, resample
 from hf_bantu.translation.drafts import count_edits, fallback_share
 from hf_bantu.translation.translator import Translator, only_engine
 
@@ -106,6 +106,7 @@ def score_translations(
     notes = {"off_target": identified.reason} if identified.reason else {}
     if not trained_on.is_complete:
         notes["seen_in_training"] = NOT_KNOWN if trained_on.is_unknown else PARTLY_KNOWN
+    groups = independent_groups(test.sources, *test.references)[~seen]
     figures = {
         **overlap_scores(counts[~seen]),
         **dict.fromkeys(Likelihood.model_fields),
@@ -113,19 +114,19 @@ def score_translations(
         "sentences": len(unseen),
         "seen_in_training": None if trained_on.is_unknown else int(seen.sum()),
         "whole_set": {**overlap_scores(counts), "sentences": len(test)} if seen.any() else None,
-        "intervals": _intervals(counts[~seen]),
-        "by_source": _by_source(counts[~seen], test.select(np.flatnonzero(~seen)).origins),
+        "intervals": _intervals(counts[~seen], groups),
+        "by_source": _by_source(counts[~seen], groups, test.select(np.flatnonzero(~seen)).origins),
         "signatures": signatures(test.references),
         "notes": notes,
     }
     return Scores.model_validate(figures)
 
 
-def _intervals(counts: np.ndarray) -> dict[str, list[float]]:
+def _intervals(counts: np.ndarray, groups: np.ndarray) -> dict[str, list[float]]:
     """How far each score would move with other sentences of the same kind."""
     if len(counts) < 2:
         return {}
-    estimates = {metric: estimate(resample(counts[None], metric)) for metric in REPORTED}
+    estimates = {metric: estimate(resample(counts[None], metric, groups)) for metric in REPORTED}
     return {
         metric: [max(0.0, found.low), min(100.0, found.high)]
         for metric, found in estimates.items()
@@ -133,14 +134,18 @@ def _intervals(counts: np.ndarray) -> dict[str, list[float]]:
     }
 
 
-def _by_source(counts: np.ndarray, origins: list[str]) -> dict[str, Json]:
+def _by_source(counts: np.ndarray, groups: np.ndarray, origins: list[str]) -> dict[str, Json]:
     """The largest source first."""
     if len(sizes := Counter(origins)) < 2:
         return {}
     return {
-        name: {**overlap_scores(own), "sentences": size, "intervals": _intervals(own)}
+        name: {
+            **overlap_scores(counts[own]),
+            "sentences": size,
+            "intervals": _intervals(counts[own], groups[own]),
+        }
         for name, size in sizes.most_common()
-        for own in [counts[np.array(origins) == name]]
+        for own in [np.array(origins) == name]
     }
 
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 from scipy.special import stdtr, stdtrit
 
 from hf_bantu.scoring.counts import COLUMNS, corpus_score, score_totals
@@ -20,14 +22,27 @@ class Resampled:
 
     scores: np.ndarray  # (seeds,)
     resamples: np.ndarray  # (seeds, resamples)
-    sentences: int
+    sentences: int  # a group of repeats counts as one
 
 
-def resample(counts: np.ndarray, metric: str) -> Resampled:
-    """`counts` is (seeds, sentences, counts)."""
-    sentences = counts.shape[1]
-    totals = _draws(sentences) @ counts[..., COLUMNS[metric]].astype(np.float32)
-    return Resampled(corpus_score(counts, metric), score_totals(totals.astype(float), metric), sentences)
+def independent_groups(*columns: Sequence[str]) -> np.ndarray:
+    """A number for each row. Rows that share a source or a reference have the same one."""
+    rows = len(columns[0])
+    firsts = []
+    for column in columns:
+        first_with: dict[str, int] = {}
+        firsts += [first_with.setdefault(text, row) if text else row for row, text in enumerate(column)]
+    links = np.ones(len(firsts)), (np.tile(np.arange(rows), len(columns)), firsts)
+    return connected_components(coo_array(links, shape=(rows, rows)), directed=False)[1]
+
+
+def resample(counts: np.ndarray, metric: str, groups: np.ndarray | None = None) -> Resampled:
+    """`counts` is (seeds, sentences, counts). A group is drawn whole, since repeats are no new evidence."""
+    distinct, places = np.unique(
+        np.arange(counts.shape[1]) if groups is None else groups, return_inverse=True
+    )
+    totals = _draws(len(distinct))[:, places] @ counts[..., COLUMNS[metric]].astype(np.float32)
+    return Resampled(corpus_score(counts, metric), score_totals(totals.astype(float), metric), len(distinct))
 
 
 @lru_cache(maxsize=1)

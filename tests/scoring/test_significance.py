@@ -8,8 +8,12 @@ from sacrebleu import BLEU, CHRF
 from sacrebleu.significance import PairedTest
 from scipy.stats import ttest_ind
 
+from hf_bantu.evaluation.fingerprints import Fingerprints
+from hf_bantu.evaluation.measuring import score_translations
+from hf_bantu.evaluation.testset import TestSet
+from hf_bantu.languages import Direction
 from hf_bantu.scoring.counts import corpus_score, count
-from hf_bantu.scoring.significance import Resampled, estimate, holm, resample
+from hf_bantu.scoring.significance import Resampled, estimate, holm, independent_groups, resample
 
 METRICS = {"bleu": BLEU(), "bleu_lower": BLEU(lowercase=True), "chrf": CHRF(), "chrf++": CHRF(word_order=2)}
 LINES = st.lists(st.sampled_from(["a", "A", "ba", "ngi", "Ngiya", ",", "é."]), max_size=7).map(" ".join)
@@ -23,6 +27,23 @@ def test_scores_from_counts_are_sacrebleus(rows, sets):
     for name, metric in METRICS.items():
         expected = metric.corpus_score(translations, references).score
         assert corpus_score(counts, name) == pytest.approx(expected, abs=1e-9)
+
+
+def test_rows_that_share_a_source_or_a_reference_are_one_group():
+    sources, references = ["a", "b", "a", "c", "", ""], ["1", "2", "3", "3", "4", "5"]
+    assert independent_groups(sources, references).tolist() == [0, 1, 0, 0, 2, 3]
+
+
+def test_repeating_a_test_set_does_not_narrow_its_interval():
+    references = [f"inja {number} ilala phansi manje" for number in range(40)]
+    translations = [" ".join(line.split()[: 2 + row % 4]) for row, line in enumerate(references)]
+
+    def interval(times):
+        test = TestSet(Direction("en", "zu"), references * times, [references * times])
+        return score_translations(test, translations * times, Fingerprints.of([])).intervals["chrf"]
+
+    low, high = interval(1)
+    assert high - low > 5 and interval(9) == pytest.approx([low, high])
 
 
 def test_a_missing_translation_is_refused():

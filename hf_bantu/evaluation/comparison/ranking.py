@@ -89,7 +89,7 @@ class Comparison:
 
     def _score(self, system: System) -> Scored:
         counts = np.stack([self._count(output.translations) for output in system.outputs])
-        return Scored(system, self.test.direction, counts, self.rows)
+        return Scored(system, self.test, counts, self.rows)
 
     def _question(self, names: set[str]) -> str:
         """The winner is chosen by its score, so its leads are corrected among all the remaining pairs."""
