@@ -41,6 +41,7 @@ def run(name: str, options: argparse.Namespace, others: list[str]) -> None:
     command, corpus, own = RUNS[name]
     folder = options.output / name
     given = ["--data", options.corpora / corpus, "--output", folder, *own.split(), *others]
+    given += ["--size", options.size] if options.size else []
     subprocess.run([*command, *given], check=True)
     keep(folder / "results.json", options.repository / "reports" / "converged" / f"{name}.json")
     keep(folder / "README.md", options.repository / "model_cards" / f"{name}.md")
@@ -48,7 +49,7 @@ def run(name: str, options: argparse.Namespace, others: list[str]) -> None:
 
 def study(name: str, options: argparse.Namespace, others: list[str]) -> None:
     folder = options.output / name
-    given = ["--data", options.corpora / "study", "--output", folder, "--size", "small"]
+    given = ["--data", options.corpora / "study", "--output", folder, "--size", options.size or "small"]
     given += ["--seeds", str(options.seeds), *STUDIES[name].split()]
     given += ["--mono", options.corpora / "mono"] if name == "monolingual" else []
     subprocess.run([*HF_BANTU, "study", *given, *others], check=True)
@@ -61,6 +62,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("corpora", type=Path, help="the folder that holds study, mono and sepedi")
     parser.add_argument("--only", nargs="+", choices=ORDER, default=ORDER)
+    parser.add_argument("--size", help="default: small in a study, and otherwise the recipe's own")
     parser.add_argument("--seeds", type=int, default=1, help="of each row of a study")
     parser.add_argument("--output", type=Path, default=Path("runs/converged"))
     parser.add_argument("--repository", type=Path, default=REPOSITORY, help="where results are copied")
