@@ -54,7 +54,7 @@ def study(name: str, options: argparse.Namespace, others: list[str]) -> None:
     given += ["--mono", options.corpora / "mono"] if name == "monolingual" else []
     subprocess.run([*HF_BANTU, "study", *given, *others], check=True)
     subprocess.run([*HF_BANTU, "report", folder, "--no-sentences"], check=True)
-    for file in [*(folder / file for file in REPORT_FILES), *(folder / "plots").iterdir()]:
+    for file in [*(folder / file for file in REPORT_FILES), *folder.glob("plots/*")]:
         keep(file, options.repository / "reports" / "study" / name / file.relative_to(folder))
 
 
