@@ -124,8 +124,6 @@ def score_translations(
 
 def _intervals(counts: np.ndarray, groups: np.ndarray) -> dict[str, list[float]]:
     """How far each score would move with other sentences of the same kind."""
-    if len(counts) < 2:
-        return {}
     estimates = {metric: estimate(resample(counts[None], metric, groups)) for metric in REPORTED}
     return {
         metric: [max(0.0, found.low), min(100.0, found.high)]

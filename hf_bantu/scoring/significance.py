@@ -36,11 +36,9 @@ def independent_groups(*columns: Sequence[str]) -> np.ndarray:
     return connected_components(coo_array(links, shape=(rows, rows)), directed=False)[1]
 
 
-def resample(counts: np.ndarray, metric: str, groups: np.ndarray | None = None) -> Resampled:
+def resample(counts: np.ndarray, metric: str, groups: np.ndarray) -> Resampled:
     """`counts` is (seeds, sentences, counts). A group is drawn whole, since repeats are no new evidence."""
-    distinct, places = np.unique(
-        np.arange(counts.shape[1]) if groups is None else groups, return_inverse=True
-    )
+    distinct, places = np.unique(groups, return_inverse=True)
     totals = _draws(len(distinct))[:, places] @ counts[..., COLUMNS[metric]].astype(np.float32)
     return Resampled(corpus_score(counts, metric), score_totals(totals.astype(float), metric), len(distinct))
 

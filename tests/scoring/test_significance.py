@@ -67,7 +67,7 @@ def test_one_seed_agrees_with_sacrebleus_paired_bootstrap():
     counts = [count(lines, [references])[None] for lines in systems.values()]
     close_calls = 0
     for metric, results in (("bleu", theirs["BLEU"]), ("chrf", theirs["chrF2"])):
-        baseline, *others = (resample(each, metric) for each in counts)
+        baseline, *others = (resample(each, metric, range(len(references))) for each in counts)
         for system, result in zip(others, results[1:], strict=True):
             alone = estimate(system)
             assert (alone.high - alone.low) / 2 == pytest.approx(result.ci, rel=0.12)
@@ -86,7 +86,9 @@ def simulated(chance, seeds, *, seed_noise, taste, difficulty, lead=0.0):
     skill = lead + difficulty + chance.normal(0, taste, sentences) + chance.normal(0, seed_noise, (seeds, 1))
     given = np.broadcast_to([12, 11, 10, 9], (seeds, sentences, 4))
     right = chance.binomial(given, (1 / (1 + np.exp(-skill)))[..., None] ** np.arange(1, 5))
-    return resample(np.concatenate([given[..., :1], given[..., :1], right, given], axis=-1), "bleu")
+    return resample(
+        np.concatenate([given[..., :1], given[..., :1], right, given], axis=-1), "bleu", range(sentences)
+    )
 
 
 def share_that_differ(seeds, trials, lead=0.0, **noise):
@@ -131,9 +133,9 @@ def test_a_seeds_luck_with_sentences_counts_once():
 
 
 def test_a_system_never_differs_from_itself_and_one_sentence_shows_nothing():
-    system = resample(count(["za zi zu zo", "ze ze"], [["za zi zu zo", "ze zi zo za"]])[None], "chrf")
+    system = resample(count(["za zi zu zo", "ze ze"], [["za zi zu zo", "ze zi zo za"]])[None], "chrf", [0, 1])
     assert estimate(system, system).p == 1
-    good, bad = (resample(count([line], [["za"]])[None], "chrf") for line in ("za", "b"))
+    good, bad = (resample(count([line], [["za"]])[None], "chrf", [0]) for line in ("za", "b"))
     assert (estimate(good, bad).p, estimate(good, bad).low) == (1, None)
 
 

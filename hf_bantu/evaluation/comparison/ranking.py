@@ -16,7 +16,7 @@ from hf_bantu.evaluation.comparison.scored import TESTED, Scored
 from hf_bantu.evaluation.comparison.systems import System, seen_by_any
 from hf_bantu.evaluation.testset import TestSet
 from hf_bantu.scoring.counts import COLUMNS, corpus_score, count
-from hf_bantu.scoring.significance import LEVEL, estimate, holm
+from hf_bantu.scoring.significance import LEVEL, estimate, holm, independent_groups
 
 LENGTH_GROUPS, FEWEST_IN_GROUP = 5, 20
 
@@ -46,6 +46,7 @@ class Comparison:
         self.rows = np.flatnonzero(~(seen_by_any(systems) if left_out is None else left_out))
         if not len(self.rows):
             raise DataError("Each test sentence is in some system's training text. Compare on another set.")
+        self._groups = independent_groups(test.sources, *test.references)[self.rows]
         # By BLEU, then by chrF. Rounding keeps equal scores equal.
         self.ranked = sorted(
             map(self._score, writing),
@@ -89,7 +90,7 @@ class Comparison:
 
     def _score(self, system: System) -> Scored:
         counts = np.stack([self._count(output.translations) for output in system.outputs])
-        return Scored(system, self.test, counts, self.rows)
+        return Scored(system, self.test.direction, counts, self.rows, self._groups)
 
     def _question(self, names: set[str]) -> str:
         """The winner is chosen by its score, so its leads are corrected among all the remaining pairs."""

@@ -7,20 +7,23 @@ import numpy as np
 
 from hf_bantu.evaluation.comparison.records import Spread, Standing
 from hf_bantu.evaluation.comparison.systems import Output, System, seen_by_any
-from hf_bantu.evaluation.testset import TestSet
-from hf_bantu.languages import off_target
+from hf_bantu.languages import Direction, off_target
 from hf_bantu.scoring.counts import REPORTED, corpus_score, overlap_scores
-from hf_bantu.scoring.significance import estimate, independent_groups, resample
+from hf_bantu.scoring.significance import estimate, resample
 
 TESTED = ("bleu", "chrf")
 
 
 class Scored:
-    def __init__(self, system: System, test: TestSet, counts: np.ndarray, rows: np.ndarray) -> None:
-        """`counts` is (seeds, sentences, counts) for the whole test set, of which `rows` are compared."""
-        self.system, self.name, self.direction, self.rows = system, system.name, test.direction, rows
+    def __init__(
+        self, system: System, direction: Direction, counts: np.ndarray, rows: np.ndarray, groups: np.ndarray
+    ) -> None:
+        """`counts` is (seeds, sentences, counts) for the whole test set, of which `rows` are compared.
+
+        `groups` are the `independent_groups` of those rows.
+        """
+        self.system, self.name, self.direction, self.rows = system, system.name, direction, rows
         self.whole_counts, self.counts = counts, counts[:, rows]
-        groups = independent_groups(test.sources, *test.references)[rows]
         self.resampled = {metric: resample(self.counts, metric, groups) for metric in TESTED}
 
     def mean(self, metric: str) -> float:

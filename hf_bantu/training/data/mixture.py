@@ -88,6 +88,7 @@ class Mixture:
 
         `share_in_use` gives the share of the batches, shortest sentences first, that may be used by now.
         The order depends on the arguments alone, so skipping N batches resumes at step N.
+        Under a budget of time the two functions follow the clock, and a resumed run may draw other batches.
         """
         random = np.random.default_rng(seed)
         steps = rows = 0
