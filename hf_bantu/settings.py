@@ -109,6 +109,7 @@ class Settings(CommonSettings, TrainerSettings):
     save_total_limit: Count = 1
     metric_for_best_model: Literal["accuracy", "loss", "bleu", "chrf"] = "accuracy"
     early_stopping_patience: Count | None = None
+    latest_stall_step: Count | None = None
 
     length_penalty: float = 1.2
 

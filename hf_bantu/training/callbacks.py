@@ -90,7 +90,7 @@ class Forecast(TrainerCallback):
         if last_step and not self.has_told_the_end:
             self.has_told_the_end = True
             logger.info(
-                "Dev has stalled, so the rate now falls to its end at step %d, in about %s.",
+                "The cool-down has begun: the rate falls to its end at step %d, in about %s.",
                 last_step,
                 in_words((last_step - progress.steps) * progress.seconds / progress.steps),
             )

@@ -70,15 +70,19 @@ class Schedule:
         return self.settings.lr_scheduler_type == "warmup_stable_decay" and not has_budget
 
     def note_a_stall(self) -> None:
-        progress, patience = self.progress, self.settings.early_stopping_patience or 1
-        if not self.waits_for_a_stall or progress.stalled_step or len(progress.curve) <= patience:
+        progress = self.progress
+        if not self.waits_for_a_stall or progress.stalled_step:
             return
-        if progress.passes < FRESH_PASSES:  # until then, a pause is noise
-            return
-        if progress.has_loss_fallen(patience):  # it is steadier than the score, which can pause by chance
-            return
-        if not progress.has_improved_since(progress.curve[-1 - patience]["step"]):
+        if progress.steps >= (self.settings.latest_stall_step or math.inf) or self._has_stalled():
             progress.stalled_step = progress.steps
+
+    def _has_stalled(self) -> bool:
+        progress, patience = self.progress, self.settings.early_stopping_patience or 1
+        if len(progress.curve) <= patience or progress.passes < FRESH_PASSES:  # until then, a pause is noise
+            return False
+        if progress.has_loss_fallen(patience):  # it is steadier than the score, which can pause by chance
+            return False
+        return not progress.has_improved_since(progress.curve[-1 - patience]["step"])
 
     def rate_factor(self, steps: int) -> float:
         """The share of the learning rate for the update that follows `steps` others."""

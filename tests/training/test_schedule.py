@@ -109,9 +109,9 @@ def test_a_pause_while_the_text_is_fresh_is_no_stall():
     assert progress.stalled_step == 800
 
 
-def stall_in(curve):
+def stall_in(curve, **settings):
     progress = Progress(passes=4)
-    schedule = Schedule(Settings(learning_rate=1, **WITHOUT_BUDGET), Budget(), progress)
+    schedule = Schedule(Settings(learning_rate=1, **WITHOUT_BUDGET, **settings), Budget(), progress)
     for point in curve:
         progress.steps = point["step"]
         progress.record(point["dev"]["en-zu"]["accuracy"], point["dev"])
@@ -125,6 +125,13 @@ def test_a_pause_in_the_score_is_no_stall_while_the_loss_falls_in_every_directio
         return {"en-zu": {"accuracy": 0.4, "loss": 1 / step}, "en-xh": {"loss": other_loss(step)}}
 
     assert stall_in({"step": step, "dev": dev(step)} for step in range(1, 9)) == stall
+
+
+@pytest.mark.parametrize(("latest", "stall"), [(None, 800), (250, 300), (300, 300), (900, 800)])
+def test_the_cool_down_begins_at_the_latest_stall_step_unless_dev_stalls_first(latest, stall):
+    steps = range(100, 1100, 100)
+    curve = [{"step": step, "dev": {"en-zu": {"accuracy": min(step, 500), "loss": 1}}} for step in steps]
+    assert stall_in(curve, latest_stall_step=latest) == stall
 
 
 @pytest.mark.parametrize(("needed", "end", "warns"), [(20, 80, False), (300, 55, True)])
