@@ -19,7 +19,7 @@ from hf_bantu.training.machine import precision
 OPERATIONS_A_TOKEN = {"thesis": 110e6, "small": 14e6, "tiny": 3e6}
 FEWEST_SECONDS_A_STEP = 0.02
 # A CPU's matrix unit (AMX) multiplies several times faster, but leaves the rest of a step as it is.
-MOST_OPERATIONS_A_CORE = 150e9
+MOST_OPERATIONS_AN_AMX_CORE = 150e9
 SCORING_SECONDS_A_SENTENCE = {"thesis": 0.2, "small": 0.04, "tiny": 0.01}
 SECONDS_TO_SET_UP = 5  # without it, a run of a few steps would set the pace of all that follow
 TOKENS_A_PAIR = 60
@@ -35,7 +35,9 @@ def operations_a_second(device: torch.device) -> float:
         (matrix @ matrix)[0, 0].item()  # reading waits for a GPU
         seconds.append(time.perf_counter() - started)
     speed = 2 * 1024**3 / min(seconds)
-    return min(speed, MOST_OPERATIONS_A_CORE * torch.get_num_threads()) if device.type == "cpu" else speed
+    if device.type == "cpu" and torch.cpu._is_amx_tile_supported():
+        return min(speed, MOST_OPERATIONS_AN_AMX_CORE * torch.get_num_threads())
+    return speed
 
 
 def estimate_seconds(spec: RunSpec | OutsideSystem, device: torch.device, speed: float) -> float:
