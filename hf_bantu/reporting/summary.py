@@ -115,8 +115,8 @@ def _limits(comparison: Comparison) -> Iterator[str]:
         )
     if unknown := [system.name for system in systems if not system.knows_training]:
         yield (
-            f"The training text of {named(unknown)} could not be checked for test sentences. If it holds "
-            "some, the scores are too high."
+            f"Test sentences may be in the training text of {named(unknown)}: that text could not be "
+            "checked. If they are, the scores are too high."
         )
 
 

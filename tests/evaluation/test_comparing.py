@@ -70,7 +70,7 @@ def test_what_one_system_was_trained_on_is_left_out_for_all(learnt_run, made_up_
     rows = {row["row"]: row for row in table["rows"]}
     assert (table["sentences"], table["left_out"], rows["run"]["seen_in_training"]) == (20, 4, 4)
     assert rows["service"]["chrf"]["mean"] == 100 > rows["service"]["whole_set"]["chrf"]
-    assert "The training text of service could not be checked" in " ".join(results["summary"])
+    assert "may be in the training text of service:" in " ".join(results["summary"])
     assert "BLEU, whole set" in (tmp_path / "out/report.md").read_text(encoding="utf-8")
 
 
