@@ -69,8 +69,11 @@ def _building_seconds(stage: Train, spec: RunSpec) -> float:
 
 
 def _pairs(stage: Train, corpus: Corpus) -> float:
-    """With as much of the background as the stage takes."""
+    """With its synthetic pairs, and as much of the background as the stage takes."""
     pairs = 0.0
+    for generation in stage.synthetic:
+        language = generation.direction.source
+        pairs += len(corpus.text_in(language)) + generation.distil * len(corpus.sentences(language))
     for direction in stage.directions:
         counts = pairs_by_role(corpus, direction)
         own = counts.total() - counts[BACKGROUND]

@@ -60,6 +60,20 @@ def test_a_plan_of_days_offers_a_command_that_fits_in_a_night(plan, monkeypatch,
     assert 6 < float(re.search(r"estimate: about (\S+) hours", smaller)[1]) <= 8
 
 
+def test_more_monolingual_text_makes_a_longer_estimate(plan, tmp_path, monkeypatch):
+    monkeypatch.setattr(scheduling, "operations_a_second", lambda device: 1e9)
+
+    def hours_with(lines):
+        text = tmp_path / "stories.zu"
+        text.write_text("".join(f"izingane zifunda izincwadi {number}\n" for number in range(lines)))
+        printed = plan(
+            "--recipes", "statistical_teacher", "--seeds", "1", "--size", "small", f"--mono={text}"
+        )
+        return float(re.search(r"estimate: about (\S+) hours", printed)[1])
+
+    assert hours_with(3000) > 3 * hours_with(10)
+
+
 def test_a_study_keeps_to_its_background_and_counts_only_its_own_pairs(texts, tmp_path, monkeypatch):
     monkeypatch.setattr(scheduling, "work", lambda *_, **__: ({}, []))
     options = {"recipes": ["baseline"], **made_up.options(texts["data"], tmp_path)}
